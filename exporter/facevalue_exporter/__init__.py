@@ -1,0 +1,1 @@
+"""Builds the checksummed ONNX bundle from upstream networks and trained weights."""

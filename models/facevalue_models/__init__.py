@@ -1,0 +1,1 @@
+"""Trains and evaluates what facevalue serves."""

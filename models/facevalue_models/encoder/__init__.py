@@ -1,0 +1,1 @@
+"""Cuts the SigLIP image tower down to a fast face encoder."""

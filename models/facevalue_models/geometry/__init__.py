@@ -1,0 +1,1 @@
+"""Fits and evaluates distance, pose and warps."""

@@ -1,0 +1,1 @@
+"""Fits and evaluates the face x trait x viewer models."""

@@ -1,0 +1,78 @@
+"""Outputs that OMI's raters never gave: from PSA001's trait structure, and from SigLIP's text."""
+
+import numpy as np
+import pandas as pd
+
+from facevalue.arrays import Floats
+from facevalue.impressions.vocabulary import Vocabulary
+from facevalue_exporter.siglip import EMBEDDING_SIZE, WIDTH
+from facevalue_models.impressions.prompts import TextTower
+from facevalue_models.impressions.ridge import Linear
+
+# PSA001's column for each of our traits, and its sign.
+PSA_RATED = {
+    "trustworthy": ("trustworthy", 1),
+    "attractive": ("attractive", 1),
+    "dominant": ("dominant", 1),
+    "smart": ("intelligent", 1),
+    "outgoing": ("sociable", 1),
+    "happy": ("unhappy", -1),
+}
+PSA_INFERRED = {
+    name: (name, 1)
+    for name in ("caring", "aggressive", "mean", "confident", "responsible", "weird")
+} | {"emotionally-stable": ("emostable", 1)}
+# PSA001's faces are all young and neutral, so its structure only refines the vocabulary's.
+_PSA_SHARE = 0.5
+_PSA_RIDGE = 0.15
+
+VISIBLE = {
+    "smiling": ("a smiling person", "a person with a neutral face"),
+    "bearded": ("a person with a beard", "a person"),
+    "wearing-glasses": ("a person wearing glasses", "a person"),
+    "wearing-makeup": ("a person wearing makeup", "a person"),
+    "wearing-a-hat": ("a person wearing a hat", "a person"),
+    "bald": ("a bald person", "a person"),
+    "grey-haired": ("a person with grey hair", "a person with hair"),
+    "curly-haired": ("a person with curly hair", "a person with straight hair"),
+    "formal": ("a person in a formal suit", "a person in casual clothes"),
+}
+_FRAMES = ("a photo of {}.", "a portrait of {}.", "a close-up of {}.")
+
+
+def psa_in_our_terms(psa: pd.DataFrame) -> pd.DataFrame:
+    named = PSA_RATED | PSA_INFERRED
+    return pd.DataFrame(
+        {
+            name: psa[column] if sign > 0 else 100 - psa[column]
+            for name, (column, sign) in named.items()
+        }
+    )
+
+
+def psa_weights(psa: pd.DataFrame, trait: str, predictors: list[str]) -> pd.Series:
+    """Standardised ridge weights, over faces' means across regions."""
+    correlation = psa_in_our_terms(psa).groupby("stim_id").mean().corr()
+    among = correlation.loc[predictors, predictors] + _PSA_RIDGE * np.eye(len(predictors))
+    return pd.Series(np.linalg.solve(among, correlation.loc[predictors, trait]), predictors)
+
+
+def psa_mixes(psa: pd.DataFrame, vocabulary: Vocabulary, rated: list[str]) -> Floats:
+    """(rated traits, PSA_INFERRED) weights on standard scores."""
+    columns = []
+    for name in PSA_INFERRED:
+        labelled = pd.Series(vocabulary.concepts[name].rated).reindex(rated, fill_value=0)
+        measured = psa_weights(psa, name, list(PSA_RATED)).reindex(rated, fill_value=0)
+        columns.append((1 - _PSA_SHARE) * labelled + _PSA_SHARE * measured)
+    return np.array(columns).T
+
+
+def visible_traits(tower: TextTower) -> Linear:
+    """Unscaled: how much better the first prompt fits the pooled output than the second."""
+    prompts = [
+        frame.format(each) for pair in VISIBLE.values() for each in pair for frame in _FRAMES
+    ]
+    poles = tower.sentences(prompts).reshape(len(VISIBLE), 2, len(_FRAMES), -1).mean(axis=2)
+    weights = np.zeros((EMBEDDING_SIZE, len(VISIBLE)), np.float32)
+    weights[-WIDTH:] = (poles[:, 0] - poles[:, 1]).T
+    return Linear(weights, np.zeros(len(VISIBLE)))

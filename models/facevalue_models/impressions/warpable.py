@@ -1,0 +1,73 @@
+"""Decides which traits a warp may shift."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from facevalue.arrays import Floats
+from facevalue.geometry.model import GeometryModel
+from facevalue.geometry.warp import Alteration, field_for
+from facevalue.imaging.encode import encode_plain
+from facevalue_models import augment, parallel
+from facevalue_models.features import NO_FACE, Extractor
+from facevalue_models.geometry.shifts import ShiftFitter
+from facevalue_models.impressions.corpus import Corpus
+from facevalue_models.impressions.ridge import Linear
+
+_LEAST_SHAPE_R2 = 0.2
+_TRIAL_FACES = 30
+_LEAST_SHARE_RISING = 0.8
+_LEAST_RISE = 0.12  # from -1 to +1, in spreads between faces
+
+
+def shift_directions(
+    corpus: Corpus,
+    traits: Sequence[str],
+    model: Linear,
+    geometry: GeometryModel,
+    extractor: Extractor,
+) -> dict[str, Floats]:
+    """Shape must predict the ratings, and moving it must move the image model's score.
+
+    The first alone would admit "long-haired", which shape predicts only because it predicts sex.
+    """
+    rows = np.flatnonzero(corpus.in_first_study)
+    fitter = ShiftFitter(corpus.features.landmarks[rows], geometry.template)
+    trial = rows[:: max(len(rows) // _TRIAL_FACES, 1)]
+    photos, spreads = [corpus.photos[each] for each in trial], model(corpus.as_served).std(axis=0)
+    directions = {}
+    for column, trait in enumerate(traits):
+        shift = fitter.fit(corpus.means[trait].to_numpy()[rows], corpus.folds[rows] % 5)
+        if shift.held_out_r2 >= _LEAST_SHAPE_R2:
+            low, high = (
+                _warped(
+                    photos,
+                    corpus.features.landmarks[trial],
+                    sign * shift.direction,
+                    geometry,
+                    extractor,
+                    trait,
+                )
+                for sign in (-1, 1)
+            )
+            rise = np.nan_to_num(model(high) - model(low))[:, column] / spreads[column]
+            if (rise > 0).mean() >= _LEAST_SHARE_RISING and rise.mean() >= _LEAST_RISE:
+                directions[trait] = shift.direction
+    return directions
+
+
+def _warped(
+    photos: Sequence[Path],
+    landmarks: Floats,
+    shift: Floats,
+    geometry: GeometryModel,
+    extractor: Extractor,
+    trait: str,
+) -> Floats:
+    def embed(number: int) -> Floats:
+        picture = augment.picture_of(photos[number].read_bytes())
+        field_for(geometry, Alteration(shift), landmarks[number], picture.size).apply(picture)
+        return (extractor.largest_face(encode_plain(picture)) or NO_FACE).embeddings[0, 0]
+
+    return np.array(parallel.each(embed, range(len(photos)), f"Trying the {trait} warp"))

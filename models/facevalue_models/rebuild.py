@@ -1,0 +1,33 @@
+"""Rebuilds the shipped weights from the public data sets."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from facevalue.impressions.sentences import SentenceEncoder
+from facevalue.impressions.vocabulary import save_embeddings
+from facevalue_exporter import upstream
+from facevalue_exporter.build import networks_bundle
+from facevalue_models.data import public
+from facevalue_models.encoder.calibration import calibrate
+from facevalue_models.features import Extractor
+from facevalue_models.geometry.shipped import train_geometry
+from facevalue_models.impressions.shipped import train_impressions
+
+
+def rebuild(data: Path, weights: Path, encoders: Collection[str], parts: Collection[str]) -> None:
+    if "text" in parts:
+        save_embeddings(
+            weights / "text",
+            SentenceEncoder(upstream.SENTENCE_ENCODER.fetch(), upstream.SENTENCE_TOKENIZER.fetch()),
+        )
+    if "encoder" in parts:
+        # London alone, which is CC BY: every bundle holds the encoder, commercial ones too.
+        portraits = sorted(public.required(data / "london").glob("*_front/*.jpg"))
+        for name in encoders:
+            calibrate(name, portraits, weights / "encoders" / name)
+    if "geometry" in parts:
+        train_geometry(data, Extractor(networks_bundle(weights / "encoders" / "fast")), weights)
+    if "impressions" in parts:
+        for name in encoders:
+            extractor = Extractor(networks_bundle(weights / "encoders" / name))
+            train_impressions(data, extractor, weights, weights / "impressions" / name)

@@ -1,0 +1,1 @@
+"""The weights that this project trained. See NOTICE for their licences."""

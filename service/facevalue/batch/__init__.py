@@ -1,0 +1,1 @@
+"""Scores an archive of photos into a table, on one machine or a cluster."""

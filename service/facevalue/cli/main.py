@@ -1,0 +1,121 @@
+"""The commands, and the small ones in full."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from facevalue.cli import flags
+from facevalue.cli.predict import predict
+from facevalue.cli.running import new_app, printable, run
+from facevalue.cli.score import score
+
+app = new_app(
+    "Predicts the first impressions that viewers form of a face: their biases, never what a "
+    "person is. Start with `facevalue predict photo.jpg`."
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"facevalue {version('facevalue')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+app.command()(predict)
+app.command()(score)
+
+
+@app.command()
+def report(
+    results: Annotated[Path, typer.Argument(help="A table that `facevalue score` wrote.")],
+    out: Annotated[Path | None, typer.Option(help="[default: RESULTS, ending in .html]")] = None,
+    by: Annotated[
+        str | None, typer.Option(help="Compare by this column: a manifest's, source or audience.")
+    ] = None,
+) -> None:
+    """Turn a results table into one self-contained HTML page."""
+    from facevalue.report.page import write_report
+
+    out = out or results.with_suffix(".html")
+    write_report(results, out, by)
+    print(f"Wrote {printable(str(out))}")
+
+
+@app.command()
+def traits(
+    as_json: flags.AsJson = False, model_dir: flags.ModelDir = None, encoder: flags.Encoder = None
+) -> None:
+    """List the traits that are always understood. Most other plain words work too."""
+    from facevalue.cli.tables import print_json, print_traits
+    from facevalue.predictor import Predictor
+
+    with Predictor(
+        flags.settings_from(model_dir=model_dir, encoder=encoder, threads=1)
+    ) as predictor:
+        (print_json if as_json else print_traits)(predictor.traits())
+
+
+@app.command()
+def serve(
+    host: Annotated[str | None, typer.Option(help="[default: 127.0.0.1]")] = None,
+    http_port: Annotated[int | None, typer.Option(help="[default: 8000]")] = None,
+    grpc_port: Annotated[int | None, typer.Option(help="[default: 50051]")] = None,
+    allow_unauthenticated: Annotated[
+        bool,
+        typer.Option(
+            "--allow-unauthenticated", help="Serve beyond loopback without FACEVALUE_API_KEYS."
+        ),
+    ] = False,
+    model_dir: flags.ModelDir = None,
+    encoder: flags.Encoder = None,
+) -> None:
+    """Serve HTTP, gRPC and the web page. Every setting is also a FACEVALUE_* variable."""
+    from facevalue.serving import server
+
+    ports = {"host": host, "http_port": http_port, "grpc_port": grpc_port}
+    opt_out = allow_unauthenticated or None
+    server.serve(
+        flags.settings_from(
+            **ports, allow_unauthenticated=opt_out, model_dir=model_dir, encoder=encoder
+        )
+    )
+
+
+@app.command()
+def export(
+    out: Annotated[
+        Path | None,
+        typer.Option(help="A folder to serve with FACEVALUE_MODEL_DIR. [default: the cache]"),
+    ] = None,
+    encoder: flags.Encoder = None,
+) -> None:
+    """Download the upstream networks and build the model bundle ahead of time."""
+    from facevalue_exporter.build import check_destination, copy_bundle, shipped_bundle
+    from facevalue_exporter.manifest import verify
+
+    if out:
+        check_destination(out)
+    bundle = shipped_bundle(flags.settings_from(encoder=encoder).encoder)
+    manifest = verify(bundle)
+    if out:
+        copy_bundle(bundle, out)
+    print(f"Model {manifest.model_version} is in {printable(str(out or bundle))}")
+
+
+def main() -> None:
+    run(app)

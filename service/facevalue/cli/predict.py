@@ -1,0 +1,118 @@
+"""`facevalue predict`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from facevalue.cli import flags
+from facevalue.cli.running import complain, explain, printable
+
+_IMAGE_ENDINGS = {".jpg": "jpeg", ".jpeg": "jpeg", ".png": "png"}
+
+
+def predict(
+    photos: Annotated[
+        list[Path], typer.Argument(help="One photo, or several to rank by the first trait.")
+    ],
+    traits: flags.Traits = None,
+    age: flags.Age = None,
+    gender: flags.Gender = None,
+    region: flags.Region = None,
+    viewer: flags.ViewerFields = None,
+    focal_length: flags.FocalLength = None,
+    max_faces: flags.MaxFaces = None,
+    min_face_px: flags.MinFacePx = None,
+    trust_shift: flags.TrustShift = None,
+    shifts: flags.Shifts = None,
+    distance: flags.WarpDistance = None,
+    face: Annotated[int, typer.Option(help="Which face to warp; 0 is the largest.")] = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="Write the warped photo to this .jpg or .png.")
+    ] = None,
+    sweep: Annotated[
+        bool, typer.Option("--sweep", help="Score the face as from several distances.")
+    ] = False,
+    figure: Annotated[
+        Path | None, typer.Option(help="Write an annotated picture to this .jpg or .png.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an existing --out or --figure.")
+    ] = False,
+    as_json: flags.AsJson = False,
+    model_dir: flags.ModelDir = None,
+    encoder: flags.Encoder = None,
+) -> None:
+    """Score the faces in a photo, and optionally warp one."""
+    warp = flags.warp(trust_shift, shifts, distance)
+    if out and not warp:
+        raise typer.BadParameter(
+            "it needs --trust-shift, --shift or --distance.", param_hint="--out"
+        )
+    for flag, path in (("--out", out), ("--figure", figure)):
+        if path:
+            _check_output(flag, path, photos, overwrite=overwrite)
+    if out and figure and out.resolve() == figure.resolve():
+        raise typer.BadParameter("it is the same file as --out.", param_hint="--figure")
+
+    from facevalue.cli import tables
+    from facevalue.errors import FaceValueError
+    from facevalue.inputs import image_bytes
+    from facevalue.options import options_from
+    from facevalue.predictor import Predictor
+
+    fields: dict[str, Any] = {
+        "traits": flags.trait_list(traits),
+        "demographics": flags.viewer(age, gender, region, viewer),
+        "focal_length_35mm": focal_length,
+        "max_faces": max_faces,
+        "min_face_px": min_face_px,
+        "warp": warp
+        and warp | {"face": face, "format": _IMAGE_ENDINGS[out.suffix.lower()] if out else "jpeg"},
+        "include": ["distance_sweep"] if sweep else [],
+    }
+    options, results = options_from(fields), []
+    with Predictor(
+        flags.settings_from(model_dir=model_dir, encoder=encoder, threads=1)
+    ) as predictor:
+        predictor.check(options)
+        for photo in photos:
+            try:
+                image = image_bytes(photo)
+                prediction = predictor.run(image, options)
+            except (FaceValueError, OSError) as error:
+                complain(
+                    explain(error) if isinstance(error, OSError) else f"{photo}: {explain(error)}"
+                )
+                continue
+            prediction.id = printable(str(photo))
+            results.append(prediction)
+            if out and prediction.warp:
+                out.write_bytes(prediction.warp.image)
+            if figure:
+                from facevalue.cli.figure import draw_figure
+
+                draw_figure(image, prediction).save(figure, quality=90)
+
+    if as_json:
+        for prediction in results:
+            tables.print_json(prediction)
+    elif results:
+        tables.print_predictions(results, ranked=len(photos) > 1 and not warp and not sweep)
+        for path in filter(None, (out, figure)):
+            print(f"Wrote {printable(str(path))}")
+    raise typer.Exit(len(results) < len(photos))
+
+
+def _check_output(flag: str, path: Path, photos: list[Path], *, overwrite: bool) -> None:
+    if len(photos) > 1:
+        problem = "it takes one photo; for many, use `facevalue score --warp-dir`."
+    elif path.suffix.lower() not in _IMAGE_ENDINGS:
+        problem = "it must end in .jpg or .png."
+    elif path.exists() and photos[0].exists() and path.samefile(photos[0]):
+        problem = "it is the input photo, which is never written over."
+    elif path.exists() and not overwrite:
+        problem = f"{path} exists. Pass --overwrite to replace it."
+    else:
+        return
+    raise typer.BadParameter(problem, param_hint=flag)

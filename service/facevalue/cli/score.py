@@ -1,0 +1,131 @@
+"""`facevalue score`."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from facevalue.cli import flags
+from facevalue.cli.running import printable
+
+_SOME_FILES_FAILED = 3
+_INTERRUPTED = 130
+
+
+def score(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(help="Folders, photos, globs, CSV manifests, or URLs such as s3://."),
+    ],
+    out: Annotated[Path, typer.Option(help="The table: .csv, .jsonl or .parquet.")],
+    traits: flags.Traits = None,
+    age: flags.Age = None,
+    gender: flags.Gender = None,
+    region: flags.Region = None,
+    viewer: flags.ViewerFields = None,
+    audiences: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--audience",
+            metavar="NAME:FIELD=VALUE,...",
+            help="A viewer who gets a row of their own. Repeatable.",
+        ),
+    ] = None,
+    focal_length: flags.FocalLength = None,
+    max_faces: flags.MaxFaces = None,
+    min_face_px: flags.MinFacePx = None,
+    trust_shift: flags.TrustShift = None,
+    shifts: flags.Shifts = None,
+    distance: flags.WarpDistance = None,
+    warp_dir: Annotated[
+        str | None, typer.Option(help="Write a copy of each photo here, its largest face warped.")
+    ] = None,
+    png: Annotated[
+        bool, typer.Option("--png", help="Write those copies as PNG, not JPEG.")
+    ] = False,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Local processes. [default: one a core]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Start afresh, replacing whatever is at --out.")
+    ] = False,
+    model_dir: flags.ModelDir = None,
+    encoder: flags.Encoder = None,
+) -> None:
+    """Score an archive into a table. The same command resumes an interrupted run.
+
+    Exits with 0 if every file was read, 3 if some failed (a photo with no face is no failure),
+    130 if interrupted, and 1 or 2 if it could not run.
+    """
+    warp = flags.warp(trust_shift, shifts, distance)
+    if bool(warp) != bool(warp_dir):
+        raise typer.BadParameter(
+            "it goes together with --trust-shift, --shift or --distance.", param_hint="--warp-dir"
+        )
+
+    import loky
+
+    from facevalue.batch.formats import format_of
+    from facevalue.batch.job import Job
+    from facevalue.batch.plan import locate, make_plan
+    from facevalue.batch.run import score_archive
+    from facevalue.batch.runners import DaskRunner, LocalRunner
+    from facevalue.options import options_from
+
+    format_of(out)
+    fields = {
+        "traits": flags.trait_list(traits),
+        "demographics": flags.viewer(age, gender, region, viewer),
+        "focal_length_35mm": focal_length,
+        "max_faces": max_faces,
+        "min_face_px": min_face_px,
+        "warp": warp and warp | {"format": "png" if png else "jpeg"},
+    }
+    job = Job(
+        options_from(fields),
+        dict(map(_audience, audiences or [""])),
+        warp_dir and locate(warp_dir),
+        model_dir and str(model_dir.absolute()),
+        encoder and encoder.value,
+    )
+    if len(job.audiences) < len(audiences or ()):
+        raise typer.BadParameter("two audiences have the same name.", param_hint="--audience")
+    try:
+        plan = make_plan(inputs, job.warp_dir)
+        processes = min(workers or loky.cpu_count(), len(plan.items))
+        with closing(DaskRunner(scheduler) if scheduler else LocalRunner(processes)) as runner:
+            summary = score_archive(plan, job, runner, out, overwrite=overwrite)
+    except KeyboardInterrupt:
+        print("Interrupted. The same command resumes from here.", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED) from None
+
+    earlier = f" ({summary.resumed:,} from an earlier run)" if summary.resumed else ""
+    print(
+        f"Wrote {printable(str(out))}: {summary.faces:,} faces in {summary.files.total():,} files{earlier}."
+    )
+    for code, count in summary.files.most_common():
+        if code:
+            print(f"  {code}: {count:,}")
+    if plan.passed_over:
+        endings = ", ".join(
+            f"{ending} ({count:,})" for ending, count in plan.passed_over.most_common(6)
+        )
+        print(f"  passed over as not photos: {printable(endings)}")
+    if summary.unused_viewer_columns:
+        print(
+            f"  passed through, but no viewer field of this model: {printable(', '.join(summary.unused_viewer_columns))}"
+        )
+    raise typer.Exit(_SOME_FILES_FAILED if set(summary.files) - {None, "no_face"} else 0)
+
+
+def _audience(text: str) -> tuple[str, dict[str, Any]]:
+    """A name alone is the average viewer; fields alone are their own name."""
+    name, colon, fields = text.partition(":")
+    if not colon and "=" in text:
+        fields = text
+    return name.strip(), flags.pairs(filter(None, fields.split(",")), "--audience")

@@ -1,0 +1,27 @@
+"""What a transport must be able to do, apart from how."""
+
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from msgspec import Struct
+
+from facevalue.schema import Options
+
+Answer = TypeVar("Answer", bound=Struct)
+
+
+@dataclass(frozen=True)
+class Call(Generic[Answer]):
+    answer: type[Answer]
+    image: bytes = b""
+    options: Options | None = None
+
+
+class Transport(Protocol):
+    def send(self, call: Call[Answer], timeout: float) -> Answer: ...
+    def close(self) -> None: ...
+
+
+class AsyncTransport(Protocol):
+    async def send(self, call: Call[Answer], timeout: float) -> Answer: ...
+    async def close(self) -> None: ...

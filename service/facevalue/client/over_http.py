@@ -1,0 +1,72 @@
+"""The client's HTTP transport."""
+
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import httpx
+import msgspec
+
+from facevalue.client.calls import Answer, Call
+from facevalue.errors import DeadlineExceededError, UnreachableError, error_for
+from facevalue.schema import Problem, TraitList
+
+
+class HttpTransport:
+    def __init__(self, url: str, headers: dict[str, str], ca_file: Path | None) -> None:
+        self._client = httpx.Client(base_url=url, headers=headers, verify=_trust(ca_file))
+
+    def send(self, call: Call[Answer], timeout: float) -> Answer:
+        with _translated():
+            return _answer(call, self._client.request(**_request(call), timeout=timeout))
+
+    def close(self) -> None:
+        self._client.close()
+
+
+class AsyncHttpTransport:
+    def __init__(self, url: str, headers: dict[str, str], ca_file: Path | None) -> None:
+        self._client = httpx.AsyncClient(base_url=url, headers=headers, verify=_trust(ca_file))
+
+    async def send(self, call: Call[Answer], timeout: float) -> Answer:
+        with _translated():
+            return _answer(call, await self._client.request(**_request(call), timeout=timeout))
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+
+def _trust(ca_file: Path | None) -> ssl.SSLContext | bool:
+    return ssl.create_default_context(cafile=ca_file) if ca_file else True
+
+
+def _request(call: Call[Any]) -> dict[str, Any]:
+    if call.options is None:
+        return {"method": "GET", "url": "traits" if call.answer is TraitList else "model"}
+    body = msgspec.json.encode({**msgspec.structs.asdict(call.options), "image": call.image})
+    headers = {"content-type": "application/json"}
+    return {"method": "POST", "url": "predict", "content": body, "headers": headers}
+
+
+def _answer(call: Call[Answer], response: httpx.Response) -> Answer:
+    try:
+        if response.is_success:
+            return msgspec.json.decode(response.content, type=call.answer)
+        problem = msgspec.json.decode(response.content, type=Problem)
+    except msgspec.DecodeError:
+        raise UnreachableError(
+            f"Something other than facevalue answered, with HTTP {response.status_code}."
+        ) from None
+    raise error_for(problem.code, problem.detail, problem.traits)
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except httpx.TimeoutException:
+        raise DeadlineExceededError("The server did not answer in time.") from None
+    except httpx.TransportError as error:
+        raise UnreachableError(f"Could not reach the server: {error}") from None

@@ -1,0 +1,1 @@
+"""Pixels to faces: detection, landmarks, aligned crops and embeddings."""

@@ -1,0 +1,97 @@
+"""Finds every face in a photo, whatever its size and whichever way the photo lies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facevalue.arrays import Floats
+from facevalue.faces.detector import Detector
+from facevalue.faces.mesh import Mesh, region_around
+from facevalue.faces.region import Region
+from facevalue.imaging.photo import Photo
+
+# The detector sees faces of about 14 to 130 pixels, so the photo is shown to it at several sizes.
+# The first two always run. A later one runs if no face, or a small one, has turned up.
+_CLOSE_UP_SIDE = 96
+_USUAL_SIDE = 288
+_CROWD_SIDES = (768, 1536)
+_SMALL_FACE_AT_DETECTOR = 24
+_MOST_CANDIDATES = 400
+
+# The mesh's presence logit is below 0 on clutter, under 13 on faces that lie sideways or upside
+# down, and usually over 20 on upright ones.
+_FACE_PRESENCE = 3.0
+_DOUBTED_FACE_PRESENCE = 10.0
+_UPRIGHT_PRESENCE = 16.0
+_DECISIVE = 3.0
+_CONFIDENT = 0.6
+_UPRIGHT_ROLL = np.radians(50)
+
+
+@dataclass(frozen=True)
+class FoundFace:
+    landmarks: Floats
+    region: Region
+    confidence: float
+    presence: float
+
+
+class FaceFinder:
+    def __init__(self, detector: Detector, mesh: Mesh) -> None:
+        self._detector = detector
+        self._mesh = mesh
+
+    def find(self, photo: Photo) -> list[FoundFace]:
+        """Faces, largest first. Sets `photo.turns` to the way that they are upright."""
+        by_turns = []
+        for photo.turns in range(4):
+            by_turns.append(self._search(photo))
+            if _uprightness(by_turns[0]) > _DECISIVE:
+                break
+        evidence = [_uprightness(faces) for faces in by_turns]
+        photo.turns = int(np.argmax(evidence)) if max(evidence) > 0 else 0
+        return sorted(by_turns[photo.turns], key=lambda face: -face.region.side)
+
+    def refine(self, photo: Photo, region: Region) -> tuple[Floats, float]:
+        """The second fit starts from the first one's outline, so the detector's noise drops out."""
+        rough, _ = self._mesh.fit(photo, region)
+        return self._mesh.fit(photo, region_around(rough))
+
+    def _search(self, photo: Photo) -> list[FoundFace]:
+        faces: list[FoundFace] = []
+        self._add_faces(photo, _USUAL_SIDE, faces)
+        self._add_faces(photo, _CLOSE_UP_SIDE, faces, margin=16)
+        searched = _USUAL_SIDE
+        for side in _CROWD_SIDES[: 1 if photo.turns else None]:
+            scale = searched / max(photo.size)
+            smallest = min((face.region.side for face in faces), default=0)
+            if scale > 0.9 or smallest * scale > _SMALL_FACE_AT_DETECTOR:
+                break
+            searched = min(side, max(photo.size))
+            self._add_faces(photo, searched, faces)
+        return faces
+
+    def _add_faces(self, photo: Photo, side: int, faces: list[FoundFace], margin: int = 0) -> None:
+        for detection in self._detector.detect(photo, side, margin)[:_MOST_CANDIDATES]:
+            if _is_known(detection.region, faces):
+                continue
+            landmarks, presence = self.refine(photo, detection.region)
+            region = region_around(landmarks)
+            needed = _FACE_PRESENCE if detection.confidence > _CONFIDENT else _DOUBTED_FACE_PRESENCE
+            if presence > needed and not _is_known(region, faces):
+                faces.append(FoundFace(landmarks, region, detection.confidence, presence))
+
+
+def _uprightness(faces: list[FoundFace]) -> float:
+    """Above 0 when these faces show that the photo is the right way up."""
+    evidence = [
+        max(face.presence - _UPRIGHT_PRESENCE, 0) * np.sign(_UPRIGHT_ROLL - abs(face.region.angle))
+        for face in faces
+    ]
+    return float(sum(evidence))
+
+
+def _is_known(region: Region, faces: list[FoundFace]) -> bool:
+    return any(
+        np.hypot(*(region.centre - face.region.centre)) < 0.4 * face.region.side for face in faces
+    )

@@ -1,0 +1,34 @@
+"""A bundle's face networks, loaded and checked. Serving and training both start here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from facevalue.faces.detector import Detector
+from facevalue.faces.encoder import FaceEncoder
+from facevalue.faces.finder import FaceFinder
+from facevalue.faces.mesh import Mesh
+from facevalue.runtime import Session
+from facevalue_exporter.build import DETECTOR_FILE, FACE_ENCODER_FILE, MESH_FILE
+from facevalue_exporter.known_answer import check_known_answer, probe_picture
+from facevalue_exporter.manifest import read_manifest
+
+
+@dataclass(frozen=True)
+class FaceNetworks:
+    finder: FaceFinder
+    encoder: FaceEncoder
+
+    @classmethod
+    def load(cls, bundle: Path, threads: int = 1) -> "FaceNetworks":
+        crop = read_manifest(bundle).crop
+        encoder = FaceEncoder(bundle / FACE_ENCODER_FILE, crop, threads)
+        for alone in {False, threads > 1}:
+            check_known_answer(bundle, encoder.embed(probe_picture(crop.size), alone=alone))
+        return cls(load_finder(bundle / DETECTOR_FILE, bundle / MESH_FILE), encoder)
+
+
+def load_finder(detector: Path | bytes, mesh: Path | bytes) -> FaceFinder:
+    cv2.setNumThreads(1)  # requests are the unit of parallelism
+    return FaceFinder(Detector(Session(detector, fixed_shapes=False)), Mesh(Session(mesh)))

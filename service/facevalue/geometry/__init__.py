@@ -1,0 +1,1 @@
+"""Landmarks to camera distance, viewing angle and warps."""

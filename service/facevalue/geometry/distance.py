@@ -1,0 +1,64 @@
+"""Camera distance: perspective and, where known, the lens, combined by Bayes' rule."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from facevalue.arrays import Floats
+from facevalue.geometry.lens import Lens
+from facevalue.geometry.model import GeometryModel
+from facevalue.schema import Distance, Pose, Zone
+
+_METRES = np.geomspace(0.05, 500, 1200)
+_LOG_METRES = np.log(_METRES)
+# Before the face is seen, each doubling from 15 cm to 5 m is equally likely, and others less so.
+_PRIOR = 1 / (1 + (0.15 / _METRES) ** 6) / (1 + (_METRES / 5) ** 3)
+_WIDEST_CROP = 4
+_HALL_ZONES: tuple[tuple[float, Zone], ...] = (
+    (0.45, "intimate"),
+    (1.2, "personal"),
+    (3.6, "social"),
+    (math.inf, "public"),
+)
+
+
+def estimate_distance(
+    model: GeometryModel, nearness: float, pose: Pose, px_per_metre: float, lens: Lens | None
+) -> Distance:
+    turn = math.radians(math.hypot(pose.pitch, pose.yaw))
+    error = math.hypot(model.nearness_error[0], model.nearness_error[1] * turn)
+    sighting = None
+    if lens:
+        gain, offset, lens_error = model.lens_fit
+        metres = max(gain * lens.focal_px / px_per_metre + offset, _METRES[0])
+        sighting = (math.log(metres), float(lens_error), lens.crop_chance)
+    low, middle, high, by_lens = _posterior(nearness, error, sighting)
+    zone = next(name for limit, name in _HALL_ZONES if middle < limit)
+    return Distance(middle, low, high, "lens" if by_lens else "perspective", zone)
+
+
+@lru_cache(4096)
+def _posterior(
+    nearness: float, error: float, sighting: tuple[float, float, float] | None
+) -> tuple[float, float, float, bool]:
+    # Heavy tails: some faces simply have the proportions of a close-up.
+    belief = _PRIOR * (1 + ((nearness - 1 / _METRES) / error) ** 2 / 8) ** -4.5
+    by_lens = False
+    if sighting:
+        whole, otherwise = _lens_likelihoods(*sighting)
+        by_lens = bool(belief @ whole > belief @ otherwise)
+        belief = belief * (whole + otherwise)
+    share_nearer = (np.cumsum(belief) - belief / 2) / belief.sum()
+    low, middle, high = np.interp([0.05, 0.5, 0.95], share_nearer, _METRES).round(3).tolist()
+    return low, middle, high, by_lens
+
+
+def _lens_likelihoods(log_metres: float, error: float, crop_chance: float) -> tuple[Floats, Floats]:
+    """Cropping and zooming only ever enlarge the face, so then the camera was further away."""
+    further = (_LOG_METRES - log_metres) / error
+    whole = np.exp(-(further**2) / 2) / (error * math.sqrt(2 * math.pi))
+    reach = math.log(_WIDEST_CROP)
+    cropped = (np.tanh(further) - np.tanh((further - reach / error) / 8)).clip(0) / (2 * reach)
+    mistaken = 1e-3
+    return (1 - crop_chance) * whole, crop_chance * cropped + mistaken

@@ -1,0 +1,88 @@
+"""Turns moved points into a smooth displacement of pixels, and applies it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from facevalue.arrays import Floats
+from facevalue.faces.region import Region
+
+_CELLS_PER_REACH = 14
+_SMOOTHING = 0.004
+_CONTROL_SPACING = 0.08  # of the reach
+_STRIP_PIXELS = 400_000
+# Of another face's size: nothing moves within the first, and nothing is held beyond the second.
+_HELD_RADIUS, _FREE_RADIUS = 0.58, 0.95
+
+
+@dataclass(frozen=True)
+class Field:
+    """For each square cell of a grid, how far away its new pixels are to be fetched from."""
+
+    left: int
+    top: int
+    cell: int
+    offsets: Floats  # (rows, columns, 2)
+
+    def least_stretch(self) -> float:
+        """The smallest ratio of source area to output area. At 0 the picture folds."""
+        (x_down, y_down), (x_across, y_across) = (
+            np.moveaxis(np.gradient(self.offsets, self.cell, axis=axis), 2, 0) for axis in (0, 1)
+        )
+        return float(((1 + x_across) * (1 + y_down) - x_down * y_across).min())
+
+    def apply(self, picture: Image.Image) -> None:
+        """In place, and in strips, so that memory stays near the size of the head."""
+        rows, columns = self.offsets.shape[:2]
+        right = min(self.left + columns * self.cell, picture.width)
+        bottom = min(self.top + rows * self.cell, picture.height)
+        source = np.asarray(picture.crop((self.left, self.top, right, bottom)))
+        strip_rows = max(_STRIP_PIXELS // (columns * self.cell**2), 2)
+        for row in range(0, math.ceil(len(source) / self.cell), strip_rows):
+            first, y = max(row - 1, 0), row * self.cell
+            coarse = self.offsets[first : row + strip_rows + 1] + np.array([0, y], np.float32)
+            fine = cv2.resize(coarse, None, fx=self.cell, fy=self.cell)[(row - first) * self.cell :]
+            fine = fine[: min(strip_rows * self.cell, len(source) - y), : source.shape[1]]
+            flags = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
+            strip = cv2.remap(source, fine, None, flags, borderMode=cv2.BORDER_REPLICATE)
+            picture.paste(Image.fromarray(strip), (self.left, self.top + y))
+
+
+def fit_field(
+    before: Floats, after: Floats, reach: float, size: tuple[int, int], held: Sequence[Region]
+) -> Field:
+    """Nothing further than `reach` from a point moves, and neither do the `held` faces."""
+    cell = max(round(reach / _CELLS_PER_REACH), 1)
+    low = np.clip(after.min(axis=0) - reach - cell, 0, np.array(size) - 1).astype(int)
+    high = np.minimum(after.max(axis=0) + reach + cell, size)
+    columns, rows = np.maximum(np.ceil((high - low) / cell).astype(int), 2)
+    grid = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) * cell + low
+
+    # Points crowd around eyes and lips; a control in each small square stands for those in it.
+    squares = np.floor(after / (reach * _CONTROL_SPACING)) @ [1, 1j]
+    controls = after[np.unique(squares, return_index=True)[1]]
+    at_points = _kernel(after, controls, reach)
+    normal = at_points.T @ at_points + _SMOOTHING * (
+        _kernel(controls, controls, reach) + 1e-3 * np.eye(len(controls))
+    )
+    weights = np.linalg.solve(normal, at_points.T @ (before - after))
+    offsets = _kernel(grid, controls, reach) @ weights
+    for face in held:
+        away = (np.hypot(*(grid - face.centre).T) - 1.5 * cell) / face.side
+        freedom = np.clip((away - _HELD_RADIUS) / (_FREE_RADIUS - _HELD_RADIUS), 0, 1)
+        offsets *= (freedom**2 * (3 - 2 * freedom))[:, None]
+    return Field(
+        int(low[0]), int(low[1]), cell, offsets.reshape(rows, columns, 2).astype(np.float32)
+    )
+
+
+def _kernel(points: Floats, centres: Floats, reach: float) -> Floats:
+    """Wendland's function: smooth like a thin plate, but exactly zero beyond `reach`."""
+    first, second = ((each / reach).astype(np.float32) for each in (points, centres))
+    across, down = first[:, :1] - second[:, 0], first[:, 1:] - second[:, 1]
+    apart = np.sqrt(across * across + down * down)
+    return np.asarray(np.square(np.square(np.maximum(1 - apart, 0))) * (4 * apart + 1), float)

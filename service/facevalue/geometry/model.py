@@ -1,0 +1,64 @@
+"""What training learned about heads and perspective."""
+
+import math
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from facevalue.arrays import Floats
+from facevalue.geometry.procrustes import Placement, aligned, placement_of
+from facevalue.schema import Pose
+
+_FILE = "geometry.safetensors"
+
+
+@dataclass(frozen=True)
+class GeometryModel:
+    """Shapes are in metres: x to the picture's right, y down, z away from the camera."""
+
+    template: Floats  # (468, 3) the mean landmarks of a level head seen from afar
+    depth: Floats  # (468,) how far behind the eyes each landmark moves as if it were
+    outline: Floats  # (n, 3) points around the hair and ears, with z as in `depth`
+    nearness_weights: Floats  # on shape_features, to 1/distance
+    nearness_error: Floats  # its standard deviation: frontal, and extra per radian of turn
+    lens_fit: Floats  # distance = gain * focal length / scale + offset, and the error in its log
+    angle_fit: Floats  # (2, 2) gain and offset from raw to true pitch, and yaw
+
+    @classmethod
+    def load(cls, folder: Path) -> "GeometryModel":
+        return cls(**{name: each.astype(float) for name, each in load_file(folder / _FILE).items()})
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        arrays = {
+            name: np.ascontiguousarray(each, np.float32) for name, each in asdict(self).items()
+        }
+        save_file(arrays, folder / _FILE)
+
+    def place(self, landmarks: Floats) -> Placement:
+        return placement_of(landmarks, self.template)
+
+    def nearness(self, landmarks: Floats) -> float:
+        """An unbiased, noisy reading of 1/distance, per metre. It can be negative."""
+        return float(shape_features(landmarks, self.template) @ self.nearness_weights)
+
+    def pose(self, placement: Placement) -> Pose:
+        pitch, yaw, roll = raw_angles(placement.rotation)
+        pitch, yaw = np.clip(self.angle_fit[:, 0] * [pitch, yaw] + self.angle_fit[:, 1], -90, 90)
+        return Pose(round(float(pitch), 1), round(float(yaw), 1), round(roll, 1))
+
+
+def shape_features(landmarks: Floats, template: Floats) -> Floats:
+    """The landmarks with pose and size taken out, as offsets from the template, then a 1."""
+    return np.append(aligned(landmarks, template) - template, 1.0)
+
+
+def raw_angles(rotation: Floats) -> tuple[float, float, float]:
+    """Pitch, yaw and roll in degrees. Roll is about the line of sight, so turning the photo
+    leaves the other two as they were."""
+    pitch = math.atan2(-rotation[2, 1], rotation[2, 2])
+    yaw = math.asin(np.clip(rotation[2, 0], -1, 1))
+    roll = math.atan2(rotation[1, 0], rotation[0, 0])
+    return math.degrees(pitch), math.degrees(yaw), math.degrees(roll)

@@ -1,0 +1,34 @@
+"""Procrustes alignment, in two or three dimensions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facevalue.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Placement:
+    """points = scale * shape @ rotation.T + centre, for a shape centred on the origin."""
+
+    rotation: Floats
+    scale: float
+    centre: Floats
+
+    def place(self, shape: Floats) -> Floats:
+        return np.asarray(self.scale * shape @ self.rotation.T + self.centre)
+
+    def undo(self, points: Floats) -> Floats:
+        return np.asarray((points - self.centre) @ self.rotation / self.scale)
+
+
+def placement_of(points: Floats, template: Floats) -> Placement:
+    centre = points.mean(axis=0, dtype=float)
+    left, sizes, right = np.linalg.svd((points - centre).T @ template)
+    if np.linalg.det(left @ right) < 0:
+        left[:, -1], sizes[-1] = -left[:, -1], -sizes[-1]
+    return Placement(left @ right, float(sizes.sum() / (template**2).sum()), centre)
+
+
+def aligned(points: Floats, template: Floats) -> Floats:
+    return placement_of(points, template).undo(points)

@@ -1,0 +1,55 @@
+"""Writes an altered picture: its colours kept, its EXIF dropped, and marked as altered."""
+
+import io
+from typing import Any, Literal
+
+from PIL import Image, JpegImagePlugin, PngImagePlugin
+
+from facevalue.imaging.decode import on_white, opened, orientation_of
+
+_ALTERED_XMP = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
+ xmlns:dc="http://purl.org/dc/elements/1.1/"
+ xmlns:Iptc4xmpExt="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"
+ xmp:CreatorTool="facevalue"
+ Iptc4xmpExt:DigitalSourceType="http://cv.iptc.org/newscodes/digitalsourcetype/algorithmicallyEnhanced">
+<dc:description><rdf:Alt><rdf:li xml:lang="x-default">The shape of a face in this photo was altered.\
+</rdf:li></rdf:Alt></dc:description>
+</rdf:Description></rdf:RDF></x:xmpmeta>"""
+_JPEG_QUALITY = 93
+
+
+def encode_altered(picture: Image.Image, kind: Literal["jpeg", "png"], source: bytes) -> bytes:
+    file, profile = io.BytesIO(), picture.info.get("icc_profile")
+    if kind == "png":
+        text = PngImagePlugin.PngInfo()
+        text.add_itxt("XML:com.adobe.xmp", _ALTERED_XMP)
+        picture.save(file, "PNG", compress_level=1, icc_profile=profile, pnginfo=text)
+    else:
+        quality = _quality_of(source, picture.size)
+        on_white(picture).save(
+            file, "JPEG", icc_profile=profile, xmp=_ALTERED_XMP.encode(), **quality
+        )
+    return file.getvalue()
+
+
+def encode_plain(picture: Image.Image) -> bytes:
+    """Lossless and quick, for pictures that go straight back into the pipeline."""
+    file = io.BytesIO()
+    picture.save(file, "BMP")
+    return file.getvalue()
+
+
+def _quality_of(source: bytes, size: tuple[int, int]) -> dict[str, Any]:
+    """With the source's own tables, blocks that did not change round to what they were."""
+    with opened(source) as original:
+        if (
+            isinstance(original, JpegImagePlugin.JpegImageFile)
+            and (original.mode, original.size) == ("RGB", size)
+            and orientation_of(original) == 1
+            and original.quantization[0][0] <= 8  # coarser ones would harm the altered part
+        ):
+            sampling = JpegImagePlugin.get_sampling(original)
+            return {"qtables": original.quantization, "subsampling": sampling}
+    return {"quality": _JPEG_QUALITY}

@@ -1,0 +1,1 @@
+"""A face embedding, trait text and a viewer to scores."""

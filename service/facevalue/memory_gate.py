@@ -1,0 +1,30 @@
+"""Makes large decodes take turns."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SMALL = 32 * 2**20
+
+
+class MemoryGate:
+    def __init__(self, budget_bytes: int) -> None:
+        self._budget = budget_bytes
+        self._held = 0
+        self._changed = threading.Condition()
+        self._next_in_line = threading.Lock()
+
+    @contextmanager
+    def holding(self, needed: int) -> Iterator[None]:
+        """Work larger than the whole budget runs alone. Small work never waits behind large."""
+        needed = min(needed, self._budget) if needed > _SMALL else 0
+        if needed:
+            with self._next_in_line, self._changed:
+                self._changed.wait_for(lambda: self._held + needed <= self._budget)
+                self._held += needed
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._held -= needed
+                self._changed.notify_all()

@@ -1,0 +1,155 @@
+"""The one core that every interface calls."""
+
+from contextlib import AbstractContextManager
+from typing import Any, Unpack
+
+from facevalue.analyser import Analyser
+from facevalue.analysis import AnalysedFace, Analysis
+from facevalue.arrays import Floats
+from facevalue.cache import open_store
+from facevalue.cached_analyser import CachedAnalyser
+from facevalue.catalogue import describe_model, list_traits
+from facevalue.errors import InvalidRequestError, check_image_size
+from facevalue.faces.networks import FaceNetworks
+from facevalue.geometry.distance import estimate_distance
+from facevalue.geometry.lens import stated_lens
+from facevalue.geometry.model import GeometryModel
+from facevalue.geometry.warp import Alteration
+from facevalue.impressions.heads import Heads
+from facevalue.impressions.scorer import Question, Scorer
+from facevalue.impressions.sentences import SentenceEncoder
+from facevalue.impressions.traits import Traits
+from facevalue.impressions.viewer import encode_viewer
+from facevalue.inputs import ImageInput, image_bytes
+from facevalue.memory_gate import MemoryGate
+from facevalue.metrics import Metrics
+from facevalue.options import OptionArguments, options_from
+from facevalue.retoucher import Retoucher
+from facevalue.runtime import usable_cores
+from facevalue.schema import (
+    Distance,
+    DistanceSweep,
+    Face,
+    Frame,
+    ModelInfo,
+    Options,
+    Point,
+    Prediction,
+    SweepPoint,
+    TraitList,
+    Warp,
+    WarpOptions,
+)
+from facevalue.selection import chosen, large_enough, why_none
+from facevalue.settings import Settings
+from facevalue_exporter.build import SENTENCE_ENCODER_FILE, SENTENCE_TOKENIZER_FILE, shipped_bundle
+from facevalue_exporter.manifest import verify
+
+
+class Predictor(AbstractContextManager["Predictor"]):
+    """Loads a bundle, building the shipped one on first use. Any number of threads may share it."""
+
+    def __init__(self, settings: Settings | None = None, metrics: Metrics | None = None) -> None:
+        settings, metrics = settings or Settings(), metrics or Metrics()
+        bundle = settings.model_dir or shipped_bundle(settings.encoder)
+        manifest, heads = verify(bundle), Heads.load(bundle)
+        self.model_version = manifest.model_version
+        self.threads = settings.threads or usable_cores()
+        self._metrics = metrics
+        self._geometry = GeometryModel.load(bundle)
+        self._viewer_fields = heads.card.viewer_fields
+        self._scorer = Scorer(bundle, heads)
+        sentences = SentenceEncoder(
+            bundle / SENTENCE_ENCODER_FILE, bundle / SENTENCE_TOKENIZER_FILE
+        )
+        self._traits = Traits(bundle, heads, sentences)
+
+        memory = MemoryGate(settings.decode_memory_mb * 2**20)
+        analyser = Analyser(
+            FaceNetworks.load(bundle, self.threads), self._geometry, memory, metrics
+        )
+        self._retoucher = Retoucher(bundle, self._geometry, self._traits, analyser, memory, metrics)
+        self._store = open_store(settings, metrics)
+        self._analyser = CachedAnalyser(analyser, self._store, self.model_version, metrics)
+        self._trait_list = list_traits(heads, self._traits, self._retoucher)
+        self._model_info = describe_model(manifest, heads, self._traits)
+
+    def predict(self, image: ImageInput, **options: Unpack[OptionArguments]) -> Prediction:
+        """`image` is a path, a file's bytes, a PIL image or an RGB array."""
+        return self.run(image_bytes(image), options_from(options))
+
+    def traits(self) -> TraitList:
+        return self._trait_list
+
+    def model(self) -> ModelInfo:
+        return self._model_info
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __exit__(self, *exception: Any) -> None:
+        self.close()
+
+    def check(self, options: Options) -> tuple[Question, Floats | None]:
+        """Everything that can be refused without the image, and what it then comes to."""
+        texts = options.traits or self._traits.defaults
+        scales = tuple(self._traits.scales(texts))
+        question = Question(texts, scales, encode_viewer(self._viewer_fields, options.demographics))
+        return question, self._retoucher.total_shift(options.warp) if options.warp else None
+
+    def run(self, image: bytes, options: Options) -> Prediction:
+        check_image_size(len(image))
+        question, shift = self.check(options)
+        analysis = self._analyser.analyse(image, lambda found: chosen(found, options))
+        indices = chosen(analysis, options)
+        if not indices:
+            raise why_none(analysis, options)
+        faces = [self._describe(analysis, index, question, options) for index in indices]
+
+        asked = options.warp or WarpOptions()
+        if asked.face >= len(faces):
+            raise InvalidRequestError(f"`warp.face` must be below {len(faces)}, the face count.")
+        target, index = faces[asked.face], indices[asked.face]
+        from_m = asked.from_distance_m or target.distance.meters
+        if "distance_sweep" in options.include:
+            swept = self._retoucher.sweep(image, analysis, index, from_m)
+            points = [
+                SweepPoint(metres, self._scorer.score(each, question)) for metres, each in swept
+            ]
+            best = max(points, key=lambda point: point.impressions[0].score)
+            target.distance_sweep = DistanceSweep(points, best.distance_m)
+        warp = None
+        if options.warp:
+            alteration = Alteration(shift, from_m, asked.distance_m or from_m)
+            altered, face = self._retoucher.warp(image, analysis, index, alteration, asked)
+            warp = Warp(altered, f"image/{asked.format}", self._scorer.score(face, question))
+
+        return Prediction(
+            faces=faces,
+            faces_found=len(large_enough(analysis, options)),
+            frame=Frame(*analysis.size, 90 * analysis.turns),
+            warp=warp,
+            model_version=self.model_version,
+            id=options.id,
+        )
+
+    def _describe(
+        self, analysis: Analysis, index: int, question: Question, options: Options
+    ) -> Face:
+        found = analysis.faces[index]
+        with self._metrics.stage("score"):
+            distance = self._distance(analysis, found, options)
+            impressions = self._scorer.score(found, question)
+        face = Face(found.box, found.confidence, impressions, distance, found.pose)
+        if "landmarks" in options.include:
+            face.landmarks = [
+                Point(*each) for each in found.landmarks().astype(float).round(2).tolist()
+            ]
+        if "embedding" in options.include:
+            face.embedding = found.embedding().tolist()
+        return face
+
+    def _distance(self, analysis: Analysis, face: AnalysedFace, options: Options) -> Distance:
+        stated = options.focal_length_35mm
+        lens = stated_lens(stated, analysis.size) if stated else analysis.lens
+        return estimate_distance(self._geometry, face.nearness, face.pose, face.px_per_metre, lens)

@@ -1,0 +1,105 @@
+"""A results table as arrays, one value per face."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from facevalue.arrays import Floats
+from facevalue.batch.formats import format_of
+from facevalue.batch.job import Cell, is_own_column
+from facevalue.errors import SetupError
+from facevalue.tables import MISSING_WORDS, parse_number
+
+_NEEDED = ("path", "face", "error", "distance_m", "distance_low_m", "distance_high_m")
+_MOST_DEFAULT_GROUPS = 30
+
+
+@dataclass(frozen=True)
+class Results:
+    name: str
+    faces: dict[str, list[Cell]]
+    failures: Counter[str]
+    failure_examples: dict[str, str]
+    files: int
+
+    @classmethod
+    def read(cls, path: Path) -> "Results":
+        faces: dict[str, list[Cell]] = {}
+        failed, files = {}, set()
+        try:
+            for row in format_of(path).read(path):
+                if not files:
+                    if missing := [name for name in _NEEDED if name not in row]:
+                        raise SetupError(
+                            f"{path} has no {missing[0]} column. Did `facevalue score` write it?"
+                        )
+                    faces = {
+                        name: []
+                        for name in row
+                        if not name.startswith(("box_", "percentile_", "low_", "high_"))
+                    }
+                file = (row["path"], row.get("source"))
+                files.add(file)
+                if not _is_missing(row["error"]):
+                    failed[file] = str(row["error"])
+                if not _is_missing(row["face"]):
+                    for name, column in faces.items():
+                        column.append(row.get(name))
+        except (msgspec.DecodeError, ValueError, KeyError) as error:
+            raise SetupError(f"{path} is not a readable results table ({error}).") from None
+        if not files:
+            raise SetupError(f"{path} has no rows.")
+        examples = {code: str(file[0]) for file, code in reversed(failed.items())}
+        return cls(path.name, faces, Counter(failed.values()), examples, len(files))
+
+    @property
+    def traits(self) -> list[str]:
+        return [name.removeprefix("score_") for name in self.faces if name.startswith("score_")]
+
+    def numbers(self, column: str) -> Floats:
+        try:
+            return np.array(
+                [
+                    each if isinstance(each, float) else parse_number(str(each or ""))
+                    for each in self.faces[column]
+                ]
+            )
+        except ValueError as error:
+            raise SetupError(f"{self.name}, column {column}: {error}.") from None
+
+    def labels(self, column: str) -> list[str]:
+        return [
+            str("(blank)" if each is None else each)
+            for each in self.faces.get(column, [None] * len(self.faces["path"]))
+        ]
+
+    def grouping(self, asked: str | None) -> str | None:
+        """The column to compare by: the one asked for, or the first that splits faces usefully."""
+        candidates = [
+            *(name for name in self.faces if not is_own_column(name)),
+            "source",
+            "audience",
+        ]
+        if asked is None:
+            return next(
+                (
+                    name
+                    for name in candidates
+                    if 1 < len(set(self.labels(name))) <= _MOST_DEFAULT_GROUPS
+                ),
+                None,
+            )
+        if found := next(
+            (name for name in self.faces if name.casefold() == asked.casefold()), None
+        ):
+            return found
+        raise SetupError(
+            f"{self.name} has no column {asked!r}. Try --by with one of: {', '.join(candidates)}."
+        )
+
+
+def _is_missing(cell: Cell) -> bool:
+    return cell is None or str(cell).casefold() in MISSING_WORDS

@@ -1,0 +1,1 @@
+"""What both transports share: access, admission, logs, and the process around them."""

@@ -1,0 +1,50 @@
+"""Every setting, each also read from the environment as FACEVALUE_<NAME>."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, FilePath, SecretStr
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="FACEVALUE_",
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        protected_namespaces=(),
+    )
+
+    model_dir: Path | None = None
+    encoder: Literal["fast", "accurate"] = "fast"
+    threads: int | None = Field(None, ge=1)
+
+    redis_url: SecretStr | None = None
+    cache_ttl_s: int = Field(3600, ge=0)
+    cache_mb: int = Field(64, ge=1)
+
+    host: str = "127.0.0.1"
+    http_port: Port = 8000
+    grpc_port: Port = 50051
+    api_keys: Annotated[list[SecretStr], NoDecode, BeforeValidator(_split)] = []
+    allow_unauthenticated: bool = False
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+    cors_origins: Annotated[list[str], NoDecode, BeforeValidator(_split)] = []
+
+    queue_per_thread: int = Field(16, ge=1)
+    upload_memory_mb: int = Field(192, ge=64)
+    decode_memory_mb: int = Field(512, ge=64)
+    request_timeout_s: float = Field(60, gt=0)
+    drain_s: float = Field(0, ge=0)
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    otlp_endpoint: str | None = None

@@ -1,0 +1,1 @@
+"""Generated from proto/facevalue/v1 by `make proto`."""
