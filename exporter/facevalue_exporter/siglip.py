@@ -43,7 +43,7 @@ class Tower:
 
     def __init__(self, weights: Path, recipe: EncoderRecipe, *, int8: bool) -> None:
         self.graph = Graph("face_encoder")
-        self._file = safe_open(weights, "numpy")  # type: ignore[no-untyped-call]
+        self._file = safe_open(weights, "numpy")
         self._recipe = recipe
         self._int8 = int8
 

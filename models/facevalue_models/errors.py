@@ -1,2 +1,5 @@
-class DataError(Exception):
+from facevalue.errors import SetupError
+
+
+class DataError(SetupError):
     """Training data is missing or unusable. The message names the file, the row and the fix."""

@@ -15,6 +15,8 @@ from facevalue.faces.mesh import LANDMARK_COUNT, region_around
 from facevalue.faces.networks import FaceNetworks
 from facevalue.imaging.encode import encode_plain
 from facevalue.imaging.photo import Photo
+from facevalue.impressions.sentences import SentenceEncoder
+from facevalue_exporter import upstream
 from facevalue_exporter.locations import cache_dir
 from facevalue_exporter.manifest import read_manifest
 from facevalue_exporter.siglip import EMBEDDING_SIZE
@@ -115,11 +117,15 @@ class Extractor:
 
         results = parallel.each(attempt, photos, title)
         if failures := [each for each in results if isinstance(each, str)]:
-            listed = "\n".join(failures[:_MOST_NAMED])
-            raise DataError(f"{len(failures)} photos are unusable; fix or leave out:\n{listed}")
+            listed = " ".join(failures[:_MOST_NAMED])
+            raise DataError(f"{len(failures)} photos are unusable; fix or leave out: {listed}")
         features = Features.joined([each for each in results if isinstance(each, Features)])
         if self._keep:
             file.parent.mkdir(parents=True, exist_ok=True)
             save_file(vars(features), file.with_suffix(".partial"))
             file.with_suffix(".partial").replace(file)
         return features
+
+
+def upstream_sentence_encoder() -> SentenceEncoder:
+    return SentenceEncoder(upstream.SENTENCE_ENCODER.fetch(), upstream.SENTENCE_TOKENIZER.fetch())

@@ -3,23 +3,18 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from facevalue.impressions.sentences import SentenceEncoder
 from facevalue.impressions.vocabulary import save_embeddings
-from facevalue_exporter import upstream
 from facevalue_exporter.build import networks_bundle
 from facevalue_models.data import public
 from facevalue_models.encoder.calibration import calibrate
-from facevalue_models.features import Extractor
+from facevalue_models.features import Extractor, upstream_sentence_encoder
 from facevalue_models.geometry.shipped import train_geometry
 from facevalue_models.impressions.shipped import train_impressions
 
 
 def rebuild(data: Path, weights: Path, encoders: Collection[str], parts: Collection[str]) -> None:
     if "text" in parts:
-        save_embeddings(
-            weights / "text",
-            SentenceEncoder(upstream.SENTENCE_ENCODER.fetch(), upstream.SENTENCE_TOKENIZER.fetch()),
-        )
+        save_embeddings(weights / "text", upstream_sentence_encoder())
     if "encoder" in parts:
         # London alone, which is CC BY: every bundle holds the encoder, commercial ones too.
         portraits = sorted(public.required(data / "london").glob("*_front/*.jpg"))

@@ -118,7 +118,7 @@ class RedisStore(_TendedStore):
 
     def _send(self, *words: str | bytes | int) -> object:
         try:
-            return self._redis.execute_command(*words)  # type: ignore[no-untyped-call]
+            return self._redis.execute_command(*words)
         except redis.ResponseError:
             return None  # full, read-only or a key of another type: it answers, so carry on
         except Exception as error:  # a peer that is not Redis can raise anything from the parser

@@ -25,11 +25,11 @@ class Settings(BaseSettings):
 
     model_dir: Path | None = None
     encoder: Literal["fast", "accurate"] = "fast"
-    threads: int | None = Field(None, ge=1)
+    threads: int | None = Field(default=None, ge=1)
 
     redis_url: SecretStr | None = None
-    cache_ttl_s: int = Field(3600, ge=0)
-    cache_mb: int = Field(64, ge=1)
+    cache_ttl_s: int = Field(default=3600, ge=0)
+    cache_mb: int = Field(default=64, ge=1)
 
     host: str = "127.0.0.1"
     http_port: Port = 8000
@@ -40,11 +40,11 @@ class Settings(BaseSettings):
     tls_key: FilePath | None = None
     cors_origins: Annotated[list[str], NoDecode, BeforeValidator(_split)] = []
 
-    queue_per_thread: int = Field(16, ge=1)
-    upload_memory_mb: int = Field(192, ge=64)
-    decode_memory_mb: int = Field(512, ge=64)
-    request_timeout_s: float = Field(60, gt=0)
-    drain_s: float = Field(0, ge=0)
+    queue_per_thread: int = Field(default=16, ge=1)
+    upload_memory_mb: int = Field(default=192, ge=64)
+    decode_memory_mb: int = Field(default=512, ge=64)
+    request_timeout_s: float = Field(default=60, gt=0)
+    drain_s: int = Field(default=0, ge=0)
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     otlp_endpoint: str | None = None

@@ -7,10 +7,14 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import charset_normalizer
 
 from facevalue.errors import SetupError
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 PATH_COLUMNS = ("path", "image", "file", "filename", "file_name", "image_path", "photo", "url")
 MISSING_WORDS = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "-", "\u2013", "\u2014"))
@@ -84,7 +88,7 @@ def read_table(data: bytes, name: str, key_columns: Collection[str] = PATH_COLUM
     return table
 
 
-def _reader(text: str, delimiter: str, *, strict: bool = True) -> "csv.Reader":
+def _reader(text: str, delimiter: str, *, strict: bool = True) -> "Reader":
     return csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
     )

@@ -46,7 +46,7 @@ def read_london(folder: Path) -> Study:
         trait="attractive",
         rating=on_100(ratings["rating"], 1, 7),
     )
-    return Study("london", photos, people, ["london"] * len(photos), ratings, ("age", "gender"))
+    return Study("london", photos, people, ["london"] * len(photos), ratings)
 
 
 def london_smiling(folder: Path) -> list[Path]:
@@ -75,7 +75,7 @@ def read_3dsk(folder: Path) -> Study:
         }
     )
     groups = [f"3dsk-{path.parent.name}" for path in photos]
-    return Study("3dsk", photos, list(places), groups, ratings, ("age", "gender"))
+    return Study("3dsk", photos, list(places), groups, ratings)
 
 
 def read_psa(folder: Path) -> pd.DataFrame:

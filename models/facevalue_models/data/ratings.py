@@ -9,14 +9,13 @@ import pandas as pd
 @dataclass(frozen=True)
 class Study:
     """`ratings` has a row per rating: `face` (a place in `photos`), `trait`, `rating` (0-100),
-    and, where the study has them, `rater` and the columns named in `viewer_columns`."""
+    and, where the study has them, `rater` and a column for each viewer field."""
 
     name: str
     photos: list[Path]
     people: list[str]  # who each photo shows; folds never split a person
     groups: list[str]  # faces were rated relative to others of the same group
     ratings: pd.DataFrame
-    viewer_columns: tuple[str, ...] = ()
 
     def cells(self, statistic: str = "mean") -> pd.DataFrame:
         """A face x trait table, with NaN where nobody rated."""

@@ -81,7 +81,7 @@ def _pruned(
         for layer, running in enumerate(moments):
             # The next layer normalises each token, so an error counts relative to its token's size.
             running.add(seen[f"{layer}.down"], 1 / seen[f"{layer}.tokens"].std(axis=1))
-    arrays = {}
+    arrays: dict[str, Floats] = {}
     for layer, width in enumerate(tqdm(widths, "Pruning")):
         down = tower.weight(f"encoder.layers.{layer}.mlp.fc2.weight")
         arrays |= {f"{layer}.{k}": v for k, v in prune(down, moments[layer], width).items()}

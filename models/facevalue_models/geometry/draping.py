@@ -54,12 +54,12 @@ class DrapedHead:
     texture: Pixels
 
     def photograph(self, shot: Shot) -> Pixels:
-        corners = (
+        source, target = (
             each.astype(np.float32) for each in (self.card_texels, shot.project(_CARD)[:, :2])
         )
         card = cv2.warpPerspective(
             self.texture,
-            cv2.getPerspectiveTransform(*corners),
+            cv2.getPerspectiveTransform(source, target),
             (shot.size, shot.size),
             borderMode=cv2.BORDER_REPLICATE,
         )

@@ -1,7 +1,7 @@
 """Fits the geometry model to simulated sightings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
@@ -41,10 +41,15 @@ def fit_geometry(
     template = _template(sources[0].sightings)
     weights, error = _fit_nearness(sources, template)
     depth = _effective_depth(sources[0].sightings, head_depth)
-    model = GeometryModel(
-        template, depth, _outline(template), weights, error, _fit_lens(sources, template), np.eye(2)
+    return GeometryModel(
+        template,
+        depth,
+        _outline(template),
+        weights,
+        error,
+        _fit_lens(sources, template),
+        fit_angles(angles.raw(template), angles.true),
     )
-    return replace(model, angle_fit=fit_angles(angles.raw(template), angles.true))
 
 
 def mirror_of(template: Floats) -> Indices:
@@ -163,5 +168,4 @@ class AngleData:
 
 def fit_angles(raw: Floats, true: Floats) -> Floats:
     """Gains only: the labels' zero depends on where the markers hung, and the template's does not."""
-    gains = [np.polyfit(raw[:, axis], true[:, axis], 1)[0] for axis in range(2)]
-    return np.array([[gain, 0.0] for gain in gains])
+    return np.array([np.polyfit(raw[:, axis], true[:, axis], 1)[0] for axis in range(2)])

@@ -1,5 +1,6 @@
 """A pinhole camera and a z-buffer, enough to photograph a textured head."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -7,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from facevalue.arrays import Floats, Indices, Pixels
+from facevalue.geometry.lens import FULL_FRAME_DIAGONAL_MM
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Shot:
     def focal_px(self) -> float:
         return self.px_per_metre * self.metres
 
+    @property
+    def focal_length_35mm(self) -> float:
+        return self.focal_px * FULL_FRAME_DIAGONAL_MM / math.hypot(self.size, self.size)
+
     def project(self, points: Floats) -> Floats:
         """Pixel x and y, and distance along the lens's axis."""
         turn = Rotation.from_euler("xy", [-self.pitch, -self.yaw], degrees=True).as_matrix()
@@ -34,7 +40,7 @@ class Shot:
 
     @property
     def origin(self) -> Floats:
-        return np.array([0.5, 0.46]) * self.size
+        return np.array([0.5 * self.size, 0.46 * self.size])
 
 
 def rasterise(projected: Floats, triangles: Indices, values: Floats, size: int) -> Floats:

@@ -11,9 +11,12 @@ from facevalue.geometry.procrustes import aligned
 from facevalue_models.folds import r_squared
 from facevalue_models.geometry.fit import mirror_of
 
-_RIDGE = 0.01  # of the shapes' total variance
-_SMOOTHNESS_M = 0.011
-_LARGEST_MOVE_M = 0.004  # for one unit of shift; twice this still looks like a photograph
+# Both are shares of the shapes' total variance. The best-fitting weights set the unit of shift, but
+# lean on tiny contrasts that nobody sees; a stiffer fit moves a face as real faces differ.
+_SCORE_RIDGE = 0.01
+_DIRECTION_RIDGE = 0.1
+_SMOOTHNESS_M = 0.009
+_LARGEST_MOVE_M = 0.0048  # for one unit of shift; twice this still looks like a photograph
 # Across the mouth, from top to bottom: the upper lip's two edges, then the lower lip's.
 _LIP_ROWS = (
     (185, 40, 39, 37, 0, 267, 269, 270, 409),
@@ -25,18 +28,26 @@ _LIP_ROWS = (
 
 @dataclass(frozen=True)
 class Shift:
-    direction: Floats  # (468, 3)
+    direction: Floats  # (468, 3); it adds 1 to the standard score
+    weights: Floats  # on `ShiftFitter.shapes`, to the landmark model's standard score
     held_out_r2: float
-    deviations: float  # of the landmark model's score that one unit moves; 1 unless that is too far
+
+
+def within_reason(direction: Floats) -> Floats:
+    return direction * min(1.0, _LARGEST_MOVE_M / float(np.linalg.norm(direction, axis=1).max()))
 
 
 class ShiftFitter:
     def __init__(self, landmarks: Floats, template: Floats) -> None:
-        shapes = np.array([aligned(each, template)[:, :2] for each in landmarks])
-        # Averaging each face with its mirror image makes w symmetric, as in the thesis.
-        symmetric = (shapes + shapes[:, mirror_of(template)] * [-1, 1]) / 2
-        self._shapes = symmetric.reshape(len(shapes), -1)
+        self._template = template
+        self._mirror = mirror_of(template)
+        self._shapes = self.shapes(landmarks)
         self._allowed = _allowed_moves(template)
+
+    def shapes(self, landmarks: Floats) -> Floats:
+        """Averaging each face with its mirror image makes w symmetric, as in the thesis."""
+        flat = np.array([aligned(each, self._template)[:, :2] for each in landmarks])
+        return np.asarray((flat + flat[:, self._mirror] * [-1, 1]).reshape(len(flat), -1) / 2)
 
     def fit(self, ratings: Floats, folds: Indices) -> Shift:
         rated = ~np.isnan(ratings)
@@ -44,22 +55,21 @@ class ShiftFitter:
         held_out = np.zeros(len(ratings))
         for fold in np.unique(folds):
             train = folds != fold
-            weights = _ridge(shapes[train], ratings[train])
+            weights = _ridge(shapes[train], ratings[train], _SCORE_RIDGE)
             held_out[~train] = (shapes[~train] - shapes[train].mean(axis=0)) @ weights + ratings[
                 train
             ].mean()
-        weights = _ridge(shapes, ratings)
-        move = self._allowed @ weights
-        move = (move * (shapes @ weights).std() / (move @ weights)).reshape(-1, 2)
-        deviations = min(1.0, _LARGEST_MOVE_M / np.linalg.norm(move, axis=1).max())
-        direction = np.column_stack([move * deviations, np.zeros(len(move))])
-        return Shift(direction, r_squared(held_out, ratings), deviations)
+        weights = _ridge(shapes, ratings, _SCORE_RIDGE)
+        weights /= (shapes @ weights).std()
+        move = self._allowed @ _ridge(shapes, ratings, _DIRECTION_RIDGE)
+        direction = np.pad((move / (move @ weights)).reshape(-1, 2), ((0, 0), (0, 1)))
+        return Shift(direction, weights, r_squared(held_out, ratings))
 
 
-def _ridge(shapes: Floats, ratings: Floats) -> Floats:
+def _ridge(shapes: Floats, ratings: Floats, penalty: float) -> Floats:
     centred = shapes - shapes.mean(axis=0)
     scatter = centred.T @ centred
-    scatter[np.diag_indices_from(scatter)] += _RIDGE * np.trace(scatter)
+    scatter[np.diag_indices_from(scatter)] += penalty * np.trace(scatter)
     return np.asarray(linalg.solve(scatter, centred.T @ ratings, assume_a="pos"))
 
 

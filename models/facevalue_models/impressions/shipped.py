@@ -36,7 +36,7 @@ _ADULT_AGE = 18
 # 3DSK's raters stop at 40, so its traits get no slope beyond that.
 _AGE_KNOTS = (18, 41, 65)
 # Regions also differ in language and in how they use a scale, and their means hide rater noise.
-_REGION_SHRINKAGE = 0.5
+REGION_SHRINKAGE = 0.5
 _VISIBLE_ERROR = 0.5 * INFERRED_SPREAD
 
 
@@ -134,7 +134,7 @@ def train_impressions(data: Path, extractor: Extractor, weights: Path, out: Path
     scores = fit.scores()[rated]
 
     spreads = scores[adult].std().to_numpy()
-    mixes = unrated.psa_mixes(psa, vocabulary, rated)
+    mixes = unrated.psa_mixes(psa, vocabulary, scores[adult])
     to_mixed = mixes / spreads[:, None]
     visible = unrated.visible_traits(TextTower())
     raw = np.hstack([scores.to_numpy() @ to_mixed, visible(corpus.as_served)])
@@ -146,7 +146,7 @@ def train_impressions(data: Path, extractor: Extractor, weights: Path, out: Path
     scores[[*unrated.PSA_INFERRED, *unrated.VISIBLE]] = raw * stretch + offset
 
     errors = errors_by_domain(fit.misses(), synthetic) @ served
-    mixed_errors = INFERRED_SPREAD * (errors / spreads) @ (abs(mixes) / abs(mixes).sum(axis=0))
+    mixed_errors = np.sqrt(errors**2 @ to_mixed**2) * stretch[: to_mixed.shape[1]]
     errors = np.hstack([errors, mixed_errors, np.full((2, len(unrated.VISIBLE)), _VISIBLE_ERROR)])
     fields = viewer_fields(corpus, psa)
     width = sum(len(field.centre) for field in fields)
@@ -197,7 +197,7 @@ def _add_viewer_effects(
     if parts:
         evidence.append((viewers.pooled(list(parts.values())), profile, 1.0))
     if trait in unrated.PSA_RATED | unrated.PSA_INFERRED:
-        evidence.append((*region_deviations(psa, trait, fields), _REGION_SHRINKAGE))
+        evidence.append((*region_deviations(psa, trait, fields), REGION_SHRINKAGE))
     backed, names = [], list(scores.columns)
     for deviations, profile, share in evidence:
         effects, used = viewers.fit_effects(deviations, fields)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from facevalue.arrays import Floats
+from facevalue.impressions.lexicon import mix_of
 from facevalue.impressions.vocabulary import Vocabulary
 from facevalue_exporter.siglip import EMBEDDING_SIZE, WIDTH
 from facevalue_models.impressions.prompts import TextTower
@@ -23,7 +24,7 @@ PSA_INFERRED = {
     for name in ("caring", "aggressive", "mean", "confident", "responsible", "weird")
 } | {"emotionally-stable": ("emostable", 1)}
 # PSA001's faces are all young and neutral, so its structure only refines the vocabulary's.
-_PSA_SHARE = 0.5
+_PSA_SHARE = 0.4
 _PSA_RIDGE = 0.15
 
 VISIBLE = {
@@ -57,13 +58,18 @@ def psa_weights(psa: pd.DataFrame, trait: str, predictors: list[str]) -> pd.Seri
     return pd.Series(np.linalg.solve(among, correlation.loc[predictors, trait]), predictors)
 
 
-def psa_mixes(psa: pd.DataFrame, vocabulary: Vocabulary, rated: list[str]) -> Floats:
+def psa_mixes(psa: pd.DataFrame, vocabulary: Vocabulary, scores: pd.DataFrame) -> Floats:
     """(rated traits, PSA_INFERRED) weights on standard scores."""
-    columns = []
+    rated, columns = list(scores.columns), []
     for name in PSA_INFERRED:
-        labelled = pd.Series(vocabulary.concepts[name].rated).reindex(rated, fill_value=0)
+        leanings = vocabulary.concepts[name].rated
+        parts = np.eye(len(rated))[[rated.index(each) for each in leanings]]
+        labelled = mix_of(parts, list(leanings.values()), scores.corr().to_numpy())
         measured = psa_weights(psa, name, list(PSA_RATED)).reindex(rated, fill_value=0)
-        columns.append((1 - _PSA_SHARE) * labelled + _PSA_SHARE * measured)
+        columns.append(
+            (1 - _PSA_SHARE) * labelled / abs(labelled).sum()
+            + _PSA_SHARE * measured / abs(measured).sum()
+        )
     return np.array(columns).T
 
 

@@ -10,13 +10,14 @@ from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.warp import Alteration, field_for
 from facevalue.imaging.encode import encode_plain
 from facevalue_models import augment, parallel
-from facevalue_models.features import NO_FACE, Extractor
-from facevalue_models.geometry.shifts import ShiftFitter
+from facevalue_models.features import NO_FACE, Extractor, Features
+from facevalue_models.geometry.shifts import ShiftFitter, within_reason
 from facevalue_models.impressions.corpus import Corpus
 from facevalue_models.impressions.ridge import Linear
 
 _LEAST_SHAPE_R2 = 0.2
-_TRIAL_FACES = 30
+_TRIAL_FACES = 40
+_LEAST_ACHIEVED = 0.3
 _LEAST_SHARE_RISING = 0.8
 _LEAST_RISE = 0.12  # from -1 to +1, in spreads between faces
 
@@ -36,38 +37,39 @@ def shift_directions(
     fitter = ShiftFitter(corpus.features.landmarks[rows], geometry.template)
     trial = rows[:: max(len(rows) // _TRIAL_FACES, 1)]
     photos, spreads = [corpus.photos[each] for each in trial], model(corpus.as_served).std(axis=0)
-    directions = {}
+    landmarks, directions = corpus.features.landmarks[trial], {}
     for column, trait in enumerate(traits):
         shift = fitter.fit(corpus.means[trait].to_numpy()[rows], corpus.folds[rows] % 5)
-        if shift.held_out_r2 >= _LEAST_SHAPE_R2:
-            low, high = (
-                _warped(
-                    photos,
-                    corpus.features.landmarks[trial],
-                    sign * shift.direction,
-                    geometry,
-                    extractor,
-                    trait,
-                )
-                for sign in (-1, 1)
-            )
-            rise = np.nan_to_num(model(high) - model(low))[:, column] / spreads[column]
-            if (rise > 0).mean() >= _LEAST_SHARE_RISING and rise.mean() >= _LEAST_RISE:
-                directions[trait] = shift.direction
+        if shift.held_out_r2 < _LEAST_SHAPE_R2:
+            continue
+        tried = within_reason(shift.direction)
+        low, high = (
+            _warped(photos, landmarks, Alteration(sign * tried), geometry, extractor, trait)
+            for sign in (-1, 1)
+        )
+        found = ~np.isnan(low.landmarks[:, 0, 0] + high.landmarks[:, 0, 0])
+        rise = (model(high.embeddings[found, 0]) - model(low.embeddings[found, 0]))[
+            :, column
+        ] / spreads[column]
+        if (rise > 0).mean() >= _LEAST_SHARE_RISING and rise.mean() >= _LEAST_RISE:
+            # The landmarker sees only part of a move, and the unit is what it measures afresh.
+            moved = fitter.shapes(high.landmarks[found]) - fitter.shapes(low.landmarks[found])
+            achieved = float((moved @ shift.weights).mean()) / 2
+            directions[trait] = within_reason(tried / max(achieved, _LEAST_ACHIEVED))
     return directions
 
 
 def _warped(
     photos: Sequence[Path],
     landmarks: Floats,
-    shift: Floats,
+    alteration: Alteration,
     geometry: GeometryModel,
     extractor: Extractor,
     trait: str,
-) -> Floats:
-    def embed(number: int) -> Floats:
+) -> Features:
+    def look(number: int) -> Features:
         picture = augment.picture_of(photos[number].read_bytes())
-        field_for(geometry, Alteration(shift), landmarks[number], picture.size).apply(picture)
-        return (extractor.largest_face(encode_plain(picture)) or NO_FACE).embeddings[0, 0]
+        field_for(geometry, alteration, landmarks[number], picture.size).apply(picture)
+        return extractor.largest_face(encode_plain(picture)) or NO_FACE
 
-    return np.array(parallel.each(embed, range(len(photos)), f"Trying the {trait} warp"))
+    return Features.joined(parallel.each(look, range(len(photos)), f"Trying the {trait} warp"))

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
@@ -41,7 +41,7 @@ class Journal:
                 raise SetupError(f"{self._path} is damaged. Delete it to start again.") from None
             raise
 
-    def claim(self, signature: dict[str, object], *, overwrite: bool) -> None:
+    def claim(self, signature: Mapping[str, object], *, overwrite: bool) -> None:
         """Resumes a run with the same signature; anything else in the way needs `overwrite`."""
         wanted = {name: msgspec.json.encode(value).decode() for name, value in signature.items()}
         wanted["format"] = str(FORMAT_VERSION)

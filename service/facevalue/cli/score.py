@@ -90,7 +90,7 @@ def score(
         options_from(fields),
         dict(map(_audience, audiences or [""])),
         warp_dir and locate(warp_dir),
-        model_dir and str(model_dir.absolute()),
+        str(model_dir.absolute()) if model_dir else None,
         encoder and encoder.value,
     )
     if len(job.audiences) < len(audiences or ()):

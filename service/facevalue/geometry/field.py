@@ -12,7 +12,6 @@ from facevalue.arrays import Floats
 from facevalue.faces.region import Region
 
 _CELLS_PER_REACH = 14
-_SMOOTHING = 0.004
 _CONTROL_SPACING = 0.08  # of the reach
 _STRIP_PIXELS = 400_000
 # Of another face's size: nothing moves within the first, and nothing is held beyond the second.
@@ -53,7 +52,12 @@ class Field:
 
 
 def fit_field(
-    before: Floats, after: Floats, reach: float, size: tuple[int, int], held: Sequence[Region]
+    before: Floats,
+    after: Floats,
+    reach: float,
+    smoothing: float,
+    size: tuple[int, int],
+    held: Sequence[Region],
 ) -> Field:
     """Nothing further than `reach` from a point moves, and neither do the `held` faces."""
     cell = max(round(reach / _CELLS_PER_REACH), 1)
@@ -66,7 +70,7 @@ def fit_field(
     squares = np.floor(after / (reach * _CONTROL_SPACING)) @ [1, 1j]
     controls = after[np.unique(squares, return_index=True)[1]]
     at_points = _kernel(after, controls, reach)
-    normal = at_points.T @ at_points + _SMOOTHING * (
+    normal = at_points.T @ at_points + smoothing * (
         _kernel(controls, controls, reach) + 1e-3 * np.eye(len(controls))
     )
     weights = np.linalg.solve(normal, at_points.T @ (before - after))

@@ -7,7 +7,7 @@ from PIL import ExifTags
 
 from facevalue.imaging.decode import opened
 
-_FULL_FRAME_DIAGONAL_MM = 43.27
+FULL_FRAME_DIAGONAL_MM = 43.27
 _SENSOR_SHAPES = (4 / 3, 3 / 2, 16 / 9)
 _SMALLEST_SENSOR_PIXELS = 2_000_000
 _SENSOR_SIDE_MULTIPLE = 8
@@ -25,7 +25,7 @@ class Lens(msgspec.Struct, frozen=True, array_like=True):
 
 def stated_lens(focal_length_35mm: float, size: tuple[int, int]) -> Lens:
     """The caller's focal length is taken to describe the frame as it was sent."""
-    return Lens(focal_length_35mm * math.hypot(*size) / _FULL_FRAME_DIAGONAL_MM, _UNTOUCHED)
+    return Lens(focal_length_35mm * math.hypot(*size) / FULL_FRAME_DIAGONAL_MM, _UNTOUCHED)
 
 
 def exif_lens(data: bytes, size: tuple[int, int]) -> Lens | None:

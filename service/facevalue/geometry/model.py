@@ -24,7 +24,7 @@ class GeometryModel:
     nearness_weights: Floats  # on shape_features, to 1/distance
     nearness_error: Floats  # its standard deviation: frontal, and extra per radian of turn
     lens_fit: Floats  # distance = gain * focal length / scale + offset, and the error in its log
-    angle_fit: Floats  # (2, 2) gain and offset from raw to true pitch, and yaw
+    angle_gains: Floats  # the landmarker understates pitch and yaw by these factors
 
     @classmethod
     def load(cls, folder: Path) -> "GeometryModel":
@@ -46,7 +46,7 @@ class GeometryModel:
 
     def pose(self, placement: Placement) -> Pose:
         pitch, yaw, roll = raw_angles(placement.rotation)
-        pitch, yaw = np.clip(self.angle_fit[:, 0] * [pitch, yaw] + self.angle_fit[:, 1], -90, 90)
+        pitch, yaw = np.clip(self.angle_gains * [pitch, yaw], -90, 90)
         return Pose(round(float(pitch), 1), round(float(yaw), 1), round(roll, 1))
 
 

@@ -1,5 +1,7 @@
 """Errors as gRPC statuses, and back."""
 
+from typing import Any
+
 import grpc
 import msgspec
 from google.rpc import status_pb2
@@ -55,7 +57,8 @@ def status_of(error: FaceValueError) -> tuple[grpc.StatusCode, str, list[tuple[s
 
 def error_of(failure: grpc.RpcError) -> FaceValueError:
     details = proto.Error()
-    for key, value in failure.trailing_metadata() or ():
+    trailers: Any = failure.trailing_metadata()
+    for key, value in trailers or ():
         if key == _DETAILS_KEY and any(
             each.Unpack(details) for each in status_pb2.Status.FromString(value).details
         ):

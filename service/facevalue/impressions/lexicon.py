@@ -36,6 +36,7 @@ class Meaning:
 
 UNKNOWN = Meaning("unknown", None)
 _AGREEING = 0.3
+_MIX_RIDGE = 0.6
 
 
 class Lexicon:
@@ -46,7 +47,7 @@ class Lexicon:
             words_of(name): Meaning(name, unit, exact=True)
             for name, unit in zip(names, np.eye(len(names)), strict=True)
         }
-        self.concepts = _concept_meanings(vocabulary, own)
+        self.concepts = _concept_meanings(vocabulary, own, self._correlation)
         self.of_entries = [self._meaning_of(entry) for entry in vocabulary.entries]
         listed = [entry.words for entry in vocabulary.entries]
         # Reversed, so that a restricted phrase wins over a concept that lists it too.
@@ -86,7 +87,8 @@ class Lexicon:
             for known, distance, _ in near
             if known[0] == word[0] or known[:2] == word[1::-1] or known[1:] == word
         ]
-        return [known for known, distance in likely if distance == likely[0][1]]
+        closest = [known for known, distance in likely if distance == likely[0][1]]
+        return [known for known in closest if (known,) in self.phrases] or closest
 
     def agreement(self, first: Meaning, second: Meaning) -> float:
         """How the two would correlate across faces. Refusals agree only with their own kind."""
@@ -97,7 +99,7 @@ class Lexicon:
         return float(shared / self.spread(first.weights) / self.spread(second.weights))
 
     def spread(self, weights: Floats) -> float:
-        return float(np.sqrt(max(weights @ self._correlation @ weights, 1e-12)))
+        return float(np.sqrt(max(float(weights @ self._correlation @ weights), 1e-12)))
 
     def _meaning_of(self, entry: Entry) -> Meaning:
         if entry.sign == 0:
@@ -115,7 +117,9 @@ class Lexicon:
         )
 
 
-def _concept_meanings(vocabulary: Vocabulary, own: dict[Words, Meaning]) -> dict[str, Meaning]:
+def _concept_meanings(
+    vocabulary: Vocabulary, own: dict[Words, Meaning], correlation: Floats
+) -> dict[str, Meaning]:
     """A concept is the output that one of its phrases names, or else its mix of rated traits."""
     meanings: dict[str, Meaning] = {}
     for entry in vocabulary.entries:
@@ -126,6 +130,15 @@ def _concept_meanings(vocabulary: Vocabulary, own: dict[Words, Meaning]) -> dict
     outputs = {name: each.weights for name, each in meanings.items() if each.weights is not None}
     for name, concept in vocabulary.concepts.items():
         if name not in meanings and concept.rated and concept.rated.keys() <= outputs.keys():
-            weights = np.sum([outputs[part] * share for part, share in concept.rated.items()], 0)
-            meanings[name] = Meaning(name, weights)
+            parts = np.array([outputs[part] for part in concept.rated])
+            meanings[name] = Meaning(name, mix_of(parts, list(concept.rated.values()), correlation))
     return meanings
+
+
+def mix_of(parts: Floats, leanings: list[float], correlation: Floats) -> Floats:
+    """Weights under which the mix leans towards each part as asked.
+
+    A plain sum would not: "dominant" and "outgoing" oppose each other, and the larger would win.
+    """
+    among = parts @ correlation @ parts.T + _MIX_RIDGE * np.eye(len(parts))
+    return np.asarray(np.linalg.solve(among, leanings) @ parts)

@@ -10,10 +10,13 @@ from facevalue.impressions.wording import Words
 
 _NEIGHBOURS = 8
 _VOTE_SOFTNESS = 0.06
-_NEAR_ENOUGH = 0.58
+_NEAR_ENOUGH = 0.6
 _RESTRICTED_NEAR_ENOUGH = 0.55
 _RESTRICTED_HEAD_START = 0.03
+_RUNNER_UP = 0.12
 _CONSENSUS = 0.62
+_AGREEING = 0.7
+_CONTRADICTING = -0.1
 
 
 class Neighbours:
@@ -22,22 +25,29 @@ class Neighbours:
         self._embeddings = embeddings
         self._lexicon = lexicon
 
-    def read(self, words: Words) -> Meaning:
-        """Opposites lie close together, so the neighbours must agree on a direction."""
+    def read(self, words: Words, mentioned: list[Meaning]) -> Meaning:
+        """Opposites lie close together, so a reading needs backing: from most of the neighbours,
+        or from one of them and from every trait word that the phrase itself has."""
         meanings, nearness = self._nearest(words, _NEIGHBOURS)
         for meaning, near in zip(meanings, nearness, strict=True):
             contends = near > max(nearness[0] - _RESTRICTED_HEAD_START, _RESTRICTED_NEAR_ENOUGH)
             if meaning.restricted and contends:
                 return meaning
-        if nearness[0] < _NEAR_ENOUGH:
+        if meanings[0].weights is None:
             return UNKNOWN
         votes = np.exp((nearness - nearness[0]) / _VOTE_SOFTNESS)
-        agreement = [[self._lexicon.agreement(a, b) for b in meanings] for a in meanings]
-        support = np.array(agreement) @ votes / votes.sum()
-        best = meanings[int(np.argmax(support))]
-        if support.max() < _CONSENSUS or best.weights is None:
-            return UNKNOWN
-        return Meaning(best.label, best.weights)
+        for meaning, near in zip(meanings, nearness, strict=True):
+            if meaning.weights is None or near < max(_NEAR_ENOUGH, nearness[0] - _RUNNER_UP):
+                continue
+            support = np.average(
+                [self._lexicon.agreement(meaning, each) for each in meanings], weights=votes
+            )
+            with_words = [self._lexicon.agreement(meaning, each) for each in mentioned]
+            if min(with_words, default=0) > _AGREEING or (
+                support > _CONSENSUS and min(with_words, default=0) > _CONTRADICTING
+            ):
+                return Meaning(meaning.label, meaning.weights)
+        return UNKNOWN
 
     def suggest(self, words: Words, count: int) -> list[str]:
         meanings, _ = self._nearest(words, len(self._embeddings))

@@ -21,7 +21,6 @@ from facevalue.impressions.wording import (
 _LONGEST_PHRASE = 8
 _MOST_RESPELLINGS = 8
 _MOST_PARTS = 4
-_CONTRADICTING = -0.1
 _AGREEING = 0.5
 
 
@@ -72,7 +71,7 @@ class PhraseReader:
                 phrase = words[start : start + length]
                 around = content_of(words[:start] + words[start + length :])
                 listed = self._lexicon.phrases.get(phrase)
-                if listed and content_of(phrase) and NEGATORS.issuperset(around):
+                if listed and (length > 1 or content_of(phrase)) and NEGATORS.issuperset(around):
                     return self._with_negations(listed, len(around), words)
         return self._lexicon.loosely(words)
 
@@ -129,16 +128,12 @@ class PhraseReader:
         if len(content) > 1 and content[0] in OPPOSITE_MODIFIERS:
             positive = self._read_spelt((OPPOSITE_MODIFIERS[content[0]], *content[1:]))
             return positive.negated()
-        guess = self._neighbours.read(words)
-        traits = [each for each in mentioned if each.weights is not None]
-        if guess.weights is not None and any(
-            self._lexicon.agreement(guess, each) < _CONTRADICTING for each in traits
-        ):
-            return UNKNOWN
-        return guess
+        return self._neighbours.read(
+            words, [each for each in mentioned if each.weights is not None]
+        )
 
     def _by_affix(self, word: str) -> Meaning | None:
-        """ "unkind" from "kind", and "tactless" from "tactful"."""
+        """As `unkind` from `kind`, and `tactless` from `tactful`."""
         bases = [word[len(each) :] for each in NEGATING_PREFIXES if word.startswith(each)]
         if word.endswith("less"):
             bases += [word[:-4] + "ful", word[:-4]]

@@ -52,7 +52,7 @@ class Scorer:
         margin = Z_90 * np.hypot(error, degraded * table.spreads)
         bounded = np.clip([score, score - margin, score + margin], 0, 100).round(1).tolist()
         ranks = (
-            np.rint(100 * (table.populations < average[:, None]).mean(axis=1)).astype(int).tolist()
+            np.rint(100 * (table.quantiles < average[:, None]).mean(axis=1)).astype(int).tolist()
         )
         return [
             Impression(text, middle, low, high, rank, scale.basis, fields, scale.label)
@@ -68,7 +68,7 @@ class _Table(NamedTuple):
     error_weights: Floats
     inferred_errors: Floats
     spreads: Floats
-    populations: Floats
+    quantiles: Floats
 
 
 @lru_cache(64)
@@ -80,7 +80,7 @@ def _table(scales: tuple[Scale, ...]) -> _Table:
             each.error_weights,
             each.inferred_error,
             each.spread,
-            each.population,
+            np.quantile(each.reference, np.linspace(0.005, 0.995, 100)),
         )
         for each in scales
     ]

@@ -11,12 +11,12 @@ from rapidfuzz import fuzz, process
 from facevalue.arrays import Floats
 from facevalue.errors import RestrictedTraitError, UnknownTraitError
 from facevalue.impressions.heads import Heads
-from facevalue.impressions.lexicon import Lexicon, Meaning
+from facevalue.impressions.lexicon import UNKNOWN, Lexicon, Meaning
 from facevalue.impressions.neighbours import Neighbours
 from facevalue.impressions.phrases import PhraseReader
 from facevalue.impressions.sentences import SentenceEncoder
 from facevalue.impressions.vocabulary import Vocabulary, load_embeddings
-from facevalue.impressions.wording import words_of
+from facevalue.impressions.wording import is_code, words_of
 from facevalue.schema import Basis, RefusedTrait
 
 _USUAL_TRAITS = ("trustworthy", "attractive", "dominant", "smart")
@@ -43,7 +43,7 @@ class Scale:
     inferred_error: float
     spread: float
     viewer_fields: list[str]
-    population: Floats  # a hundred even quantiles of the reference faces' scores
+    reference: Floats  # the scores of the percentile population
 
 
 class Traits:
@@ -72,7 +72,11 @@ class Traits:
 
     def _read_afresh(self, text: str) -> Scale | RefusedTrait:
         words = words_of(text)
-        meaning = self._reader.read(words)
+        meaning = (
+            UNKNOWN
+            if is_code(text) and words not in self._lexicon.phrases
+            else self._reader.read(words)
+        )
         if meaning.restricted:
             return RefusedTrait(text, "restricted_trait", self.defaults[:_SUGGESTIONS])
         if meaning.weights is None:
@@ -93,7 +97,7 @@ class Traits:
         else:
             weights = standardised / spreads * INFERRED_SPREAD / self._lexicon.spread(standardised)
             offset = INFERRED_CENTRE - float(reference.mean(axis=0) @ weights)
-            error_weights = INFERRED_SPREAD * abs(standardised) / abs(standardised).sum() / spreads
+            error_weights = abs(weights) * independent_share(standardised)
             viewer_fields = []
         scores = reference @ weights + offset
         spread = float(scores.std())
@@ -108,8 +112,13 @@ class Traits:
             inferred_error=0 if rated else INFERRED_ERROR * spread,
             spread=spread,
             viewer_fields=viewer_fields,
-            population=np.quantile(scores, np.linspace(0.005, 0.995, 100)),
+            reference=scores,
         )
+
+
+def independent_share(weights: Floats) -> float:
+    """How much of the parts' summed errors is left in a mix, if those errors are independent."""
+    return float(np.linalg.norm(weights) / abs(weights).sum())
 
 
 def _explain(refused: RefusedTrait) -> str:

@@ -41,7 +41,10 @@ _REWRITES = [
         (r"'(s|re|m|ve)\b", ""),
         (r"[&+,;]", " and "),
         (r"[\W_]+", " "),
-        (r"\b(anything but|far from|opposite of|nowhere near|short on|last person)\b", "not"),
+        (
+            r"\b(anything but|far from|opposite of|nowhere near|short on|last person|no longer)\b",
+            "not",
+        ),
         (r"\b(look|looks|seem|seems|looking) like (?!(me|you|myself|us)$)", r"\1 "),
         (r"\b(kind|sort) of\b|\ba little\b", "somewhat"),
         (r"\bnot (only|just)\b|\b(could|can) not be more\b", "very"),
@@ -58,6 +61,10 @@ def _plain(text: str) -> str:
 
 def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", _plain(text)).strip("-")
+
+
+def is_code(text: str) -> bool:
+    return bool(re.search(r"[<>{}=\\|@$]|://", text))
 
 
 def words_of(text: str) -> Words:

@@ -28,7 +28,7 @@ class Results:
     @classmethod
     def read(cls, path: Path) -> "Results":
         faces: dict[str, list[Cell]] = {}
-        failed, files = {}, set()
+        failed, files = {}, set[tuple[Cell, Cell]]()
         try:
             for row in format_of(path).read(path):
                 if not files:

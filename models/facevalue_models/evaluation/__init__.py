@@ -1,0 +1,1 @@
+"""Measures the models. Each function returns tables for a Markdown report."""

@@ -1,0 +1,88 @@
+"""Predicts each OMI trait without its ratings, and without the vocabulary."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.stats import zscore
+
+from facevalue.arrays import Floats, Indices
+from facevalue_exporter.siglip import WIDTH
+from facevalue_models.evaluation.paper import indexed_ratings, signed_r2_by_trait
+from facevalue_models.impressions.prompts import TextTower
+from facevalue_models.impressions.shipped import PublicFit
+from facevalue_models.impressions.unrated import PSA_RATED, psa_weights
+from facevalue_models.markdown import table
+
+# Some of OMI's columns are named for a scale; these are the scales' upper ends.
+_UPPER_ENDS = {
+    "age": "old",
+    "gender": "masculine",
+    "weight": "fat",
+    "hair-color": "dark-haired",
+    "skin-color": "dark-skinned",
+    "native": "native american",
+    "islander": "pacific islander",
+    "outdoors": "outdoor",
+}
+# How stiffly to project onto the other traits, how much of the plain match to keep, and how much
+# to borrow from traits with similar text.
+_SETTINGS = list(product((0.1, 0.5, 2.0), (0.0, 0.5, 1.0), (0.0, 0.5, 1.0)))
+_PSA_WEIGHT = 2.0
+
+
+def unseen_traits(fit: PublicFit, psa: pd.DataFrame) -> str:
+    omi, traits = fit.corpus.in_first_study, fit.corpus.traits
+    texts = TextTower().adjectives([_UPPER_ENDS.get(trait, trait) for trait in traits])
+    texts = texts - texts.mean(axis=0)
+    texts /= np.linalg.norm(texts, axis=1, keepdims=True)
+    pooled = fit.corpus.as_served[omi, -WIDTH:].astype(float)
+    matches = zscore(pooled / np.linalg.norm(pooled, axis=1, keepdims=True) @ texts.T)
+    known = zscore(fit.scores().to_numpy()[omi])
+
+    def guess(trait: int, others: Indices, setting: tuple[float, float, float]) -> Floats:
+        stiffness, plain, borrowed = setting
+        basis, match = known[:, others], matches[:, trait]
+        among = basis.T @ basis / len(basis) + stiffness * np.eye(len(others))
+        projected = basis @ np.linalg.solve(among, basis.T @ match / len(basis))
+        alike = np.linalg.solve(
+            texts[others] @ texts[others].T + np.eye(len(others)), texts[others] @ texts[trait]
+        )
+        return np.asarray(
+            zscore(zscore(projected) + plain * match + borrowed * zscore(basis @ alike))
+        )
+
+    combined, with_psa = np.zeros_like(known), np.zeros_like(known)
+    for trait, name in enumerate(traits):
+        others = np.delete(np.arange(len(traits)), trait)
+        # The setting is chosen on the other traits alone, leaving each of them out in turn.
+        inner = [
+            [
+                guess(int(each), others[others != each], setting) @ known[:, each] / len(known)
+                for each in others
+            ]
+            for setting in _SETTINGS
+        ]
+        best = _SETTINGS[int(np.argmax((np.array(inner) * np.abs(inner)).mean(axis=1)))]
+        combined[:, trait] = with_psa[:, trait] = guess(trait, others, best)
+        if name in PSA_RATED:
+            weights = psa_weights(psa, name, [each for each in PSA_RATED if each != name])
+            related = known[:, [traits.index(each) for each in weights.index]] @ weights.to_numpy()
+            with_psa[:, trait] += _PSA_WEIGHT * zscore(related)
+
+    ratings, rows = indexed_ratings(fit), []
+    methods = {
+        "SigLIP text match": matches,
+        "with the other 33 traits": combined,
+        "and with PSA001": with_psa,
+    }
+    for method, scores in methods.items():
+        signed = signed_r2_by_trait(scores, ratings)
+        wrong = [name for name, each in zip(traits, signed, strict=True) if each < 0]
+        rows.append([method, float(signed.mean()), ", ".join(wrong) or "none"])
+    return table(
+        "Held-out traits",
+        ["method", "mean signed r2, single ratings", "wrong sign"],
+        rows,
+        "The paper has 0.046.",
+    )
