@@ -22,9 +22,9 @@ SENTENCE_ENCODER_FILE = "sentence_encoder.onnx"
 SENTENCE_TOKENIZER_FILE = "sentence_tokenizer.json"
 
 
-def shipped_bundle(encoder: str = "fast", weights: Path | None = None) -> Path:
+def shipped_bundle(encoder: str = "fast") -> Path:
     """The bundle in the user's cache, built if this is the first run with these weights."""
-    weights = weights or shipped_weights()
+    weights = shipped_weights()
     recipe = weights / "encoders" / encoder
     heads = [weights / "text", weights / "geometry", weights / "impressions" / encoder]
     return _cached(encoder, recipe, heads)

@@ -66,7 +66,8 @@ class Tower:
         return graph.serialize()
 
     def observe(self, site: str, value: str) -> None:
-        """Called with each layer's tokens and each large product's input; calibration overrides it."""
+        """Called with each layer's tokens and each large product's input; calibration overrides
+        it."""
 
     def _embed(self, grid: int) -> str:
         graph, size = self.graph, grid * PATCH

@@ -65,10 +65,12 @@ def fit(
         photos, ratings, scale, trait_list(demographics), skip_missing=skip_missing
     )
     print(
-        f"{len(study.ratings):,} ratings of {len(study.photos):,} photos, on {study.ratings['trait'].nunique()} traits."
+        f"{len(study.ratings):,} ratings of {len(study.photos):,} photos, on "
+        f"{study.ratings['trait'].nunique()} traits."
     )
     print(
-        f"Viewer fields: {', '.join(field.name for field in fields) or 'none'}. Unused columns: {', '.join(unused) or 'none'}."
+        f"Viewer fields: {', '.join(field.name for field in fields) or 'none'}. Unused columns: "
+        f"{', '.join(unused) or 'none'}."
     )
     from facevalue_models.own.fit import fit_bundle
 

@@ -3,12 +3,21 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, FilePath, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from redis.connection import parse_url
 
 
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _check_redis_url(url: SecretStr) -> SecretStr:
+    try:
+        parse_url(url.get_secret_value())
+    except ValueError:  # its text can quote the password
+        raise ValueError("write it as redis://:PASSWORD@HOST:PORT/0") from None
+    return url
 
 
 Port = Annotated[int, Field(ge=0, le=65535)]
@@ -27,7 +36,7 @@ class Settings(BaseSettings):
     encoder: Literal["fast", "accurate"] = "fast"
     threads: int | None = Field(default=None, ge=1)
 
-    redis_url: SecretStr | None = None
+    redis_url: Annotated[SecretStr, AfterValidator(_check_redis_url)] | None = None
     cache_ttl_s: int = Field(default=3600, ge=0)
     cache_mb: int = Field(default=64, ge=1)
 

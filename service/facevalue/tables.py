@@ -63,7 +63,8 @@ class Table:
 
 
 def read_table(data: bytes, name: str, key_columns: Collection[str] = PATH_COLUMNS) -> Table:
-    """The header is the first of the widest rows that have a key column; titles above it are skipped."""
+    """The header is the first of the widest rows that have a key column; titles above it are
+    skipped."""
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise SetupError(f"{name} is a workbook or an archive. Save it as CSV.")
     best = charset_normalizer.from_bytes(

@@ -87,7 +87,8 @@ def coverage(fit: PublicFit) -> str:
 
 
 def robustness(fit: PublicFit, extractor: Extractor, vocabulary: Vocabulary, data: Path) -> str:
-    """On London's smiling photos, which nothing was fitted to, by models that never saw the sitter."""
+    """On London's smiling photos, which nothing was fitted to, by models that never saw the
+    sitter."""
     photos, people = (
         public.london_smiling(data / "london"),
         np.flatnonzero(fit.corpus.study == "london"),
@@ -102,7 +103,10 @@ def robustness(fit: PublicFit, extractor: Extractor, vocabulary: Vocabulary, dat
         rows.append([name, float(moved[:, usual].mean()), float(moved[:, served].mean())])
     attractive = fit.corpus.traits.index("attractive")
     carried = correlation(plain[:, attractive], fit.targets[people, attractive])
-    note = f"Scores of these smiling photos correlate {carried:.2f} with the sitters' rated attractiveness."
+    note = (
+        f"Scores of these smiling photos correlate {carried:.2f} with the sitters' rated "
+        "attractiveness."
+    )
     return table("Mean change in score", ["change", "default traits", "all 23 traits"], rows, note)
 
 

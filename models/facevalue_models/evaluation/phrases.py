@@ -68,8 +68,8 @@ def trait_text(predictor: Predictor, data: Path) -> str:
         [correlation(scores[groups == each], rated[groups == each]) for each in set(groups)]
     )
     note = (
-        f'The inferred trait "healthy" correlates {health:.2f} with 3DSK\'s health ratings, within sex. No health '
-        "rating is fitted to, but those faces' attractiveness ratings are."
+        f"The inferred trait `healthy` correlates {health:.2f} with 3DSK's health ratings, within "
+        "sex. No health rating is fitted to, but those faces' attractiveness ratings are."
     )
     return table(
         "Trait text (model-labelled test phrases)", ["measure", "count", "share"], rows, note

@@ -26,7 +26,10 @@ def thesis_experiment(heads: IctHeads) -> str:
             _run(heads, noise_mm / 1000, np.random.default_rng(seed)) for seed in range(_REPEATS)
         ]
         rows.append([f"simulation, marking noise {noise_mm} mm", *np.mean(runs, axis=0).tolist()])
-    note = f"Mean within-person r, each person left out. Noise doubles on the head's outline; poses vary by {_POSE_DEGREES} degrees."
+    note = (
+        "Mean within-person r, each person left out. Noise doubles on the head's outline; poses "
+        f"vary by {_POSE_DEGREES} degrees."
+    )
     return table(
         "The thesis's experiment (simulation)", ["", "on distance", "on 1/distance"], rows, note
     )

@@ -47,7 +47,8 @@ def viewer_gains(fit: shipped.PublicFit, psa: pd.DataFrame) -> str:
         "Held-out raters: age and gender",
         ["study", "trait", "R2, single ratings of held-out faces", "gain in R2 (95% interval)"],
         rows,
-        "The paper has R2 0.45 for held-out raters, pooled over 34 traits whose means differ widely.",
+        "The paper has R2 0.45 for held-out raters, pooled over 34 traits whose means differ "
+        "widely.",
     ) + table(
         "Regions, on held-out faces of PSA001",
         ["trait", "gain in R2 of regional means (95% interval)"],

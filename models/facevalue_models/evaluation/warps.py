@@ -68,12 +68,14 @@ def warp_tables(predictor: Predictor, data: Path, out: Path) -> str:
     varied += list(public.read_pointing(data / "pointing04")["path"][::75])
     for number, start in enumerate(range(0, len(varied), _FACES_A_SHEET)):
         _contact_sheet(predictor, varied[start : start + _FACES_A_SHEET]).save(
-            out / f"warps-{number}.jpg"
+            out / f"warps-{number}.png"
         )
     header = ["photos", "trust -1 to +1: share rising", "mean rise", "0.45 m to 1.35 m"]
     note = (
-        "These are the image model's verdicts. In the thesis, people's ratings moved 2.15 points with its warp and "
-        "2.8 with distance. Contact sheets are warps-*.jpg: trust -2, unchanged, trust +2, nearer, further."
+        "These are the image model's verdicts. In the thesis, people's ratings moved 2.15 "
+        "points with its warp and "
+        "2.8 with distance. Contact sheets are warps-*.png: trust -2, unchanged, trust +2, "
+        "nearer, further."
     )
     return table("Warps and the trust score", header, rows, note) + _distance_warp_table(
         predictor, data

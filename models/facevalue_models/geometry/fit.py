@@ -9,10 +9,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from facevalue.arrays import Floats, Indices
-from facevalue.faces.mesh import LEFT_EYE, RIGHT_EYE
 from facevalue.geometry.model import GeometryModel, raw_angles, shape_features
 from facevalue.geometry.procrustes import placement_of
 from facevalue_models.folds import by_person
+from facevalue_models.geometry.depth import head_outline
 from facevalue_models.geometry.raster import Shot
 from facevalue_models.geometry.simulation import Sightings
 
@@ -20,7 +20,6 @@ _RIDGE = 1e-5  # of the features' total variance
 _FOLDS = 5
 # How wrong a set's assumed distance may be, per metre. Within a set this cannot be seen.
 _SET_DISTANCE_ERROR = 0.35
-_DEPTH_PRIOR_RADIUS = 0.02
 
 
 @dataclass(frozen=True)
@@ -34,17 +33,14 @@ class Source:
     sightings: Sightings
 
 
-def fit_geometry(
-    sources: Sequence[Source], head_depth: Floats, angles: "AngleData"
-) -> GeometryModel:
+def fit_geometry(sources: Sequence[Source], angles: "AngleData") -> GeometryModel:
     """The first source must be level, frontal portraits: it defines the template."""
     template = _template(sources[0].sightings)
     weights, error = _fit_nearness(sources, template)
-    depth = _effective_depth(sources[0].sightings, head_depth)
     return GeometryModel(
         template,
-        depth,
-        _outline(template),
+        template[:, 2],
+        head_outline(template),
         weights,
         error,
         _fit_lens(sources, template),
@@ -115,36 +111,6 @@ def _fit_nearness(sources: Sequence[Source], template: Floats) -> tuple[Floats, 
     return weights, np.sqrt([frontal + _SET_DISTANCE_ERROR**2, max(per_turn, 0)])
 
 
-def _effective_depth(sightings: Sightings, head_depth: Floats) -> Floats:
-    """The depth that explains each landmark's movement between a far and a near shot.
-
-    The face's edge slides over the skin as the camera nears, so this is not quite its true depth.
-    Near the middle there is little movement to go by, and the true depth prevails.
-    """
-    both = np.intersect1d(*(sightings.source[sightings.straight == each] for each in (1, 2)))
-    shots = [(sightings.straight == each) & np.isin(sightings.source, both) for each in (1, 2)]
-    far, near = (
-        (sightings.landmarks[rows, :, :2].mean(axis=0) - Shot(1).origin) / Shot(1).px_per_metre
-        for rows in shots
-    )
-    far_nearness, near_nearness = (sightings.nearness[rows][0] for rows in shots)
-    # far * (1 + z * far_nearness) = near * (1 + z * near_nearness)
-    lever = near * near_nearness - far * far_nearness
-    prior = (_DEPTH_PRIOR_RADIUS * near_nearness) ** 2
-    return np.asarray(
-        (((far - near) * lever).sum(axis=1) + prior * head_depth) / ((lever**2).sum(axis=1) + prior)
-    )
-
-
-def _outline(template: Floats) -> Floats:
-    """From below one ear, over the hair, to below the other."""
-    eyes = template[LEFT_EYE + RIGHT_EYE].mean(axis=0)
-    around = np.radians(np.linspace(-112, 112, 25))
-    return np.column_stack(
-        [0.092 * np.sin(around), eyes[1] - 0.122 * np.cos(around), np.full(len(around), 0.078)]
-    )
-
-
 def _fit_lens(sources: Sequence[Source], template: Floats) -> Floats:
     landmarks = np.concatenate([each.sightings.landmarks for each in sources if each.studio])
     metres = 1 / np.concatenate([each.sightings.nearness for each in sources if each.studio])
@@ -167,5 +133,6 @@ class AngleData:
 
 
 def fit_angles(raw: Floats, true: Floats) -> Floats:
-    """Gains only: the labels' zero depends on where the markers hung, and the template's does not."""
+    """Gains only: the labels' zero depends on where the markers hung, and the template's does
+    not."""
     return np.array([np.polyfit(raw[:, axis], true[:, axis], 1)[0] for axis in range(2)])

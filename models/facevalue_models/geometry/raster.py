@@ -44,7 +44,8 @@ class Shot:
 
 
 def rasterise(projected: Floats, triangles: Indices, values: Floats, size: int) -> Floats:
-    """`values` per vertex, interpolated at each pixel's nearest surface; NaN where there is none."""
+    """`values` per vertex, interpolated at each pixel's nearest surface; NaN where there is
+    none."""
     corners = projected[triangles].astype(np.float32)
     first = corners[:, 0, :2]
     along, across = corners[:, 1, :2] - first, corners[:, 2, :2] - first

@@ -1,12 +1,13 @@
 """Trains the two shipped geometry models: one on every set, one on freely licensed sets only."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from facevalue_models.data import public
 from facevalue_models.features import Extractor
-from facevalue_models.geometry.draping import landmark_vertices
+from facevalue_models.geometry.depth import with_fitted_depth
 from facevalue_models.geometry.fit import AngleData, Source, fit_geometry
 from facevalue_models.geometry.heads import IctHeads
 from facevalue_models.geometry.simulation import simulate
@@ -32,10 +33,12 @@ def train_geometry(data: Path, extractor: Extractor, weights: Path) -> None:
         source(dsk.photos, dsk.people, _STUDIO_M, 16),
         source(omi.photos, omi.people, _SNAPSHOT_M, 5),
     ]
-    head_depth = heads.person()[landmark_vertices(heads, finder), 2]
     angles = pointing_angles(data, extractor)
-    fit_geometry(sources, head_depth, angles).save(weights / "geometry")
-    fit_geometry(sources[:1], head_depth, angles).save(weights / "geometry-open")
+    open_model = with_fitted_depth(
+        fit_geometry(sources[:1], angles), london.photos, _STUDIO_M, heads, finder
+    )
+    open_model.save(weights / "geometry-open")
+    replace(fit_geometry(sources, angles), depth=open_model.depth).save(weights / "geometry")
 
 
 def pointing_angles(data: Path, extractor: Extractor) -> AngleData:

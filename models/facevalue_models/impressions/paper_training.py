@@ -141,7 +141,7 @@ class _Served(nn.Module):
         super().__init__()
         projection = trained.channels.projection
         self.model = trained.model
-        self.weights, self.bias, self.traits, self.errors = (
+        self.weights, self.bias, self.traits, self.deviations = (
             nn.Parameter(torch.as_tensor(each).float(), requires_grad=False)
             for each in (projection.weights, projection.bias, trained.channels.traits, errors[None])
         )
@@ -152,4 +152,4 @@ class _Served(nn.Module):
         ratings = self.model(
             faces, self.traits.repeat(2, 1), viewer.repeat_interleave(count, dim=0)
         )
-        return ratings.view(2, count) * _SPREAD + _MIDDLE, self.errors + 0 * ratings[:1]
+        return ratings.view(2, count) * _SPREAD + _MIDDLE, self.deviations + 0 * ratings[:1]

@@ -79,7 +79,8 @@ def errors_by_domain(missed: Floats, synthetic: NDArray[np.bool_]) -> Floats:
 
 
 def unlike_omi(space: FaceSpace, synthetic: NDArray[np.bool_]) -> Linear:
-    """Stretched, so that a face only partly like the real sets' already gets their wider interval."""
+    """Stretched, so that a face only partly like the real sets' already gets their wider
+    interval."""
     realness = space.ridge((~synthetic)[:, None].astype(float), np.full(len(synthetic), ""))
     return realness.then(np.array([[2.5]]), -0.15)
 
@@ -97,7 +98,8 @@ def viewer_fields(corpus: Corpus, psa: pd.DataFrame) -> list[ViewerField]:
 def rater_deviations(
     corpus: Corpus, scores: pd.DataFrame, trait: str, fields: list[ViewerField]
 ) -> tuple[dict[str, viewers.Deviations], list[str]]:
-    """For each study whose raters judged this trait; and the scores that make the face's profile."""
+    """For each study whose raters judged this trait; and the scores that make the face's
+    profile."""
     profile, parts = [trait, "gender"], {}
     for number, study in enumerate(corpus.studies[1:]):
         if len(ratings := study.ratings[study.ratings["trait"] == trait]):
@@ -170,8 +172,8 @@ def train_impressions(data: Path, extractor: Extractor, weights: Path, out: Path
     card = HeadsCard(
         fusion="tensor",
         licence="CC BY-NC-SA 4.0 (non-commercial), inherited from One Million Impressions",
-        percentile_population=f"{adult.sum()} adult training faces: {(adult & synthetic).sum()} synthetic "
-        f"(OMI) and {(~synthetic).sum()} real (London, 3DSK), as the average viewer sees them",
+        percentile_population=f"{adult.sum()} adult training faces, as the average viewer sees "
+        f"them: {(adult & synthetic).sum()} synthetic (OMI) and {(~synthetic).sum()} real",
         outputs=outputs,
         viewer_fields=fields,
         degradation=degradation,

@@ -35,7 +35,8 @@ class TensorFusion:
     def add_effects(
         self, trait: int, effects: Floats, factors: Sequence[int], centre: Floats
     ) -> None:
-        """`effects` is from `fit_effects`, whose profile was these factors less `centre`, in tens."""
+        """`effects` is from `fit_effects`, whose profile was these factors less `centre`, in
+        tens."""
         slopes = effects[:, 1:] / 10
         self.core[0, 1:, trait] += effects[:, 0] - slopes @ centre
         self.core[np.add(factors, 1), 1:, trait] += slopes.T

@@ -31,7 +31,8 @@ def misses(observed: Floats, predicted: Floats, groups: NDArray[np.str_]) -> Flo
 
 
 def error_of(missed: Floats) -> Floats:
-    """For each column, the standard deviation whose normal 90% interval covers 90% of the misses."""
+    """For each column, the standard deviation whose normal 90% interval covers 90% of the
+    misses."""
     return np.asarray(pd.DataFrame(abs(missed)).quantile(0.9) / Z_90)
 
 

@@ -1,4 +1,5 @@
-"""How a viewer's demographics bend their ratings: small effects, kept only where data backs them."""
+"""How a viewer's demographics bend their ratings: small effects, kept only where data backs
+them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -77,7 +77,9 @@ def fit_bundle(
         card = HeadsCard(
             fusion=fusion,
             licence="That of the ratings it was trained on. See facevalue's NOTICE for the rest.",
-            percentile_population=f"the {len(study.photos)} training faces, as the average viewer sees them",
+            percentile_population=(
+                f"the {len(study.photos)} training faces, as the average viewer sees them"
+            ),
             outputs=[Output(trait, "rated", backed[trait]) for trait in traits],
             viewer_fields=fields,
             degradation=Degradation(sizes, uncertainty.ASSUMED_TURN_ERROR),
@@ -120,7 +122,8 @@ def _usable_traits(study: Study, vocabulary: Vocabulary) -> tuple[list[str], lis
         people = len(set(np.array(study.people)[cells[trait].notna()]))
         if people < _FEWEST_PEOPLE:
             raise DataError(
-                f"{trait!r} is rated for {people} people; it needs {_FEWEST_PEOPLE}. Is it misspelt?"
+                f"{trait!r} is rated for {people} people; it needs {_FEWEST_PEOPLE}. Is it "
+                "misspelt?"
             )
         if cells[trait].nunique() < 2 or not words_of(trait):
             raise DataError(

@@ -126,7 +126,8 @@ def _add_viewer_field(table: UserTable, column: str, rows: pd.DataFrame) -> View
         return number_field(name, viewers[name], knots) if len(knots) > 1 else None
     if cells.nunique() > _MOST_CATEGORIES:
         raise DataError(
-            f"{table.name}: {column} has too many values to describe viewers. Choose columns with --demographics."
+            f"{table.name}: {column} has too many values to describe viewers. Choose columns "
+            "with --demographics."
         )
     rows[name] = cells.astype(object)
     field = category_field(name, (rows.drop_duplicates("rater") if "rater" in rows else rows)[name])

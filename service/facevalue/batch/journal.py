@@ -30,8 +30,8 @@ class Journal:
         try:
             # Exclusive, so that a second run on the same output is refused.
             self._db.executescript(
-                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                + _SCHEMA
+                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous "
+                "= NORMAL;" + _SCHEMA
             )
         except sqlite3.Error as error:
             self._db.close()

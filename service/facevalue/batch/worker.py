@@ -178,7 +178,8 @@ def _row(prediction: Prediction, number: int, audience: str) -> Row:
 
 
 def _write_warp(job: Job, item: Item, image: bytes) -> str:
-    """Named after its source and its content, so it can replace neither an input nor another warp."""
+    """Named after its source and its content, so it can replace neither an input nor another
+    warp."""
     assert job.warp_dir
     assert job.options.warp
     stem = Path(item.location).stem.encode(errors="replace")[:150].decode(errors="ignore")

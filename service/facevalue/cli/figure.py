@@ -59,7 +59,8 @@ def _fitted(image: bytes, turns: int) -> Image.Image:
 def _geometry(face: Face) -> list[str]:
     return [
         f"Camera at {describe_distance(face.distance)}",
-        f"Pitch {face.pose.pitch:+.0f}\u00b0, yaw {face.pose.yaw:+.0f}\u00b0, roll {face.pose.roll:+.0f}\u00b0",
+        f"Pitch {face.pose.pitch:+.0f}\u00b0, yaw {face.pose.yaw:+.0f}\u00b0, roll "
+        f"{face.pose.roll:+.0f}\u00b0",
     ]
 
 

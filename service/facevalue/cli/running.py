@@ -55,4 +55,6 @@ def explain(error: Exception) -> str:
             )
         case OSError(strerror=str(reason)):
             return f"{error.filename}: {reason}." if error.filename else f"{reason}."
+        case ModuleNotFoundError():
+            return f"{error}. Reinstall facevalue, with the extras that this command needs."
     return f"unexpected {type(error).__name__}. Set FACEVALUE_TRACEBACK=1 to see where."

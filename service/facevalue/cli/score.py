@@ -106,7 +106,8 @@ def score(
 
     earlier = f" ({summary.resumed:,} from an earlier run)" if summary.resumed else ""
     print(
-        f"Wrote {printable(str(out))}: {summary.faces:,} faces in {summary.files.total():,} files{earlier}."
+        f"Wrote {printable(str(out))}: {summary.faces:,} faces in {summary.files.total():,} "
+        f"files{earlier}."
     )
     for code, count in summary.files.most_common():
         if code:
@@ -118,7 +119,8 @@ def score(
         print(f"  passed over as not photos: {printable(endings)}")
     if summary.unused_viewer_columns:
         print(
-            f"  passed through, but no viewer field of this model: {printable(', '.join(summary.unused_viewer_columns))}"
+            "  passed through, but no viewer field of this model: "
+            f"{printable(', '.join(summary.unused_viewer_columns))}"
         )
     raise typer.Exit(_SOME_FILES_FAILED if set(summary.files) - {None, "no_face"} else 0)
 

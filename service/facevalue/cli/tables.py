@@ -51,10 +51,12 @@ def describe_distance(distance: Distance) -> str:
 def _print_face(face: Face) -> None:
     _print_impressions(face.impressions)
     print(
-        f"  distance {describe_distance(face.distance)}, {face.distance.zone} zone, from {face.distance.method}"
+        f"  distance {describe_distance(face.distance)}, {face.distance.zone} zone, from "
+        f"{face.distance.method}"
     )
     print(
-        f"  pitch {face.pose.pitch:+.0f}, yaw {face.pose.yaw:+.0f}, roll {face.pose.roll:+.0f} degrees\n"
+        f"  pitch {face.pose.pitch:+.0f}, yaw {face.pose.yaw:+.0f}, roll {face.pose.roll:+.0f} "
+        "degrees\n"
     )
     if sweep := face.distance_sweep:
         rows = [

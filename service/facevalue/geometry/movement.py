@@ -6,6 +6,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from facevalue.arrays import Floats
+from facevalue.faces.mesh import LEFT_EYE, RIGHT_EYE
 from facevalue.geometry.model import GeometryModel
 
 _SHIFTS_FILE = "shifts.safetensors"
@@ -47,8 +48,9 @@ def reprojected(
     face_depth = np.column_stack([model.template[:, :2], model.depth]) @ turned
     depth = np.concatenate([face_depth, model.outline[:, 2] * turned[2]])
     growth = (1 + depth * min(1 / from_m, _NEAREST_START)) / (1 + depth / to_m)
-    centre = points[:count].mean(axis=0)
-    before, after = points - centre, (points - centre) * growth[:, None]
+    # The camera moves along its line of sight to the eyes.
+    eyes, centre = points[LEFT_EYE + RIGHT_EYE].mean(axis=0), points[:count].mean(axis=0)
+    before, after = points - centre, (points - eyes) * growth[:, None]
     after -= after[:count].mean(axis=0)
     size = (before[:count] * after[:count]).sum() / (after[:count] ** 2).sum()
     return np.asarray(centre + after * size)

@@ -164,11 +164,11 @@ async def _answering(context: _Context) -> AsyncIterator[tuple[dict[str, str], s
     sent = context.invocation_metadata() or ()
     headers = {key: value for key, value in sent if isinstance(value, str)}
     name = request_id(headers.get("x-request-id"))
-    context.set_trailing_metadata([("x-request-id", name)])
+    context.set_trailing_metadata((("x-request-id", name),))
     try:
         yield headers, name
     except FaceValueError as error:
         code, message, trailers = status_of(error)
         if isinstance(error, OverloadedError):
             trailers.append(("retry-after", str(RETRY_AFTER_S)))
-        await context.abort(code, message, [*trailers, ("x-request-id", name)])
+        await context.abort(code, message, (*trailers, ("x-request-id", name)))

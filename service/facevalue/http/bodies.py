@@ -95,7 +95,7 @@ def _add_field(fields: dict[str, Any], name: str, text: str) -> None:
     try:
         value = text if name in _TEXT_FIELDS else msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError):
-        value = text
+        value = float(text) if re.fullmatch(r"[+-]?\d*\.?\d+", text) else text
     if name in _LIST_FIELDS:
         listed = value if isinstance(value, list) else [each.strip() for each in text.split(",")]
         fields.setdefault(name, []).extend(each for each in listed if each != "")

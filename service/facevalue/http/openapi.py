@@ -68,8 +68,8 @@ def openapi_document() -> dict[str, Any]:
         "info": {
             "title": "facevalue",
             "version": version("facevalue"),
-            "description": "Predicts the first impressions that viewers form of a face, the camera's "
-            "distance and angle, and warps. It predicts viewers' biases, never what a person is.",
+            "description": "Predicts the first impressions that viewers form of a face, and the "
+            "camera's distance and angle. It predicts viewers' biases, never what a person is.",
         },
         "security": [{}, {"bearer": []}, {"header": []}],
         "paths": {

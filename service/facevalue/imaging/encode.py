@@ -13,7 +13,8 @@ _ALTERED_XMP = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
  xmlns:dc="http://purl.org/dc/elements/1.1/"
  xmlns:Iptc4xmpExt="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"
  xmp:CreatorTool="facevalue"
- Iptc4xmpExt:DigitalSourceType="http://cv.iptc.org/newscodes/digitalsourcetype/algorithmicallyEnhanced">
+ Iptc4xmpExt:DigitalSourceType="http://cv.iptc.org/newscodes/digitalsourcetype/\
+algorithmicallyEnhanced">
 <dc:description><rdf:Alt><rdf:li xml:lang="x-default">The shape of a face in this photo was altered.\
 </rdf:li></rdf:Alt></dc:description>
 </rdf:Description></rdf:RDF></x:xmpmeta>"""

@@ -59,7 +59,7 @@ class Lexicon:
         for words, meaning in self.phrases.items():
             content = content_of(words)
             # "not from here" may be restricted without "here" being so.
-            if content and (meaning.weights is not None or content == words):
+            if set(content) - NEGATORS and (meaning.weights is not None or content == words):
                 self._by_content[content].append(meaning)
                 self._by_stem[self._stems(content)].append(meaning)
         known = {word for words in self.phrases for word in words} | FILLER | NEGATORS

@@ -1,4 +1,5 @@
-"""One process, two ports: starts both transports over one predictor, and drains them on a signal."""
+"""One process, two ports: starts both transports over one predictor, and drains them on a
+signal."""
 
 import asyncio
 import logging
@@ -87,7 +88,8 @@ class _HttpServer(uvicorn.Server):
 
 
 def _bound(host: str, port: int, option: str) -> socket.socket:
-    """Not listening yet: until the models are warm, callers are refused rather than kept waiting."""
+    """Not listening yet: until the models are warm, callers are refused rather than kept
+    waiting."""
     listener = socket.socket(
         socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP
     )

@@ -1,0 +1,33 @@
+import argparse
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import batch, footprint, parity, resilience, shapes, throughput
+from benchmarks.inputs import Inputs
+from facevalue.runtime import usable_cores
+from facevalue_exporter.build import shipped_bundle
+
+PARTS = {
+    "uncached": throughput.uncached,
+    "cached": throughput.cached,
+    "shapes": shapes.shapes,
+    "landmarks": parity.landmark_speed,
+    "footprint": footprint.footprint,
+    "overload": resilience.overload,
+    "redis": resilience.redis_faults,
+    "soak": resilience.soak,
+    "archive": batch.archive,
+    "parity": parity.parity,
+}
+USUAL = ["uncached", "cached", "shapes", "landmarks", "footprint"]
+
+parser = argparse.ArgumentParser("benchmarks")
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}")
+parser.add_argument("--data", type=Path, required=True, help="the folder of public data sets")
+asked = parser.parse_args()
+shipped_bundle()
+print(f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+for part in asked.parts or USUAL:
+    with tempfile.TemporaryDirectory() as scratch:
+        print(PARTS[part](Inputs(asked.data, Path(scratch))), flush=True)

@@ -1,0 +1,100 @@
+"""How one request's time grows with its size, in process and on all cores."""
+
+import statistics
+import time
+from contextlib import suppress
+
+from PIL import Image
+
+from benchmarks.inputs import Inputs
+from facevalue import FaceValueError, Predictor, Settings
+from facevalue.metrics import Metrics
+from facevalue.schema import Options
+from facevalue_models.markdown import table
+from tests.support.photos import encoded
+
+_REPEATS = 21
+
+
+def median_ms(*works) -> list[float]:
+    """Taken in turns, so that a slow spell of the machine hits each alike."""
+    times = [[] for _ in works]
+    for _ in range(_REPEATS):
+        for work, taken in zip(works, times, strict=True):
+            started = time.perf_counter()
+            work()
+            taken.append(time.perf_counter() - started)
+    return [statistics.median(each) * 1000 for each in times]
+
+
+def shapes(inputs: Inputs) -> str:
+    small, large = inputs.phone_photo(864), inputs.phone_photo(3000)
+    one, five = Image.new("RGB", (1280, 854), "grey"), Image.new("RGB", (1280, 854), "grey")
+    for number, path in enumerate(inputs.portrait_files[:5]):
+        for picture in (five,) if number else (one, five):
+            picture.paste(
+                Image.open(path).resize((426, 426)), (number % 3 * 426, number // 3 * 426)
+            )
+    one, five, metrics = encoded(one), encoded(five), Metrics()
+
+    with Predictor(Settings(cache_ttl_s=0), metrics) as predictor:
+        predict, rated = (
+            predictor.predict,
+            [each.name for each in predictor.traits().traits if each.basis == "rated"],
+        )
+        assert predict(five).faces_found == 5
+        pairs = {
+            f"12 MP ({len(large) / 1e6:.1f} MB); 1 MP": (
+                lambda: predict(large),
+                lambda: predict(small),
+            ),
+            "five faces; one": (lambda: predict(five), lambda: predict(one)),
+            "23 traits; one": (
+                lambda: predict(small, traits=rated),
+                lambda: predict(small, traits=rated[:1]),
+            ),
+            "distance sweep; none": (
+                lambda: predict(small, include=["distance_sweep"]),
+                lambda: predict(small),
+            ),
+        }
+        rows = []
+        for name, works in pairs.items():
+            more, less = median_ms(*works)
+            rows.append([name, f"{more:.1f}", f"{less:.1f}", f"{more / less:.2f}"])
+
+        phrases = (f"would happily lend {number} books" for number in range(1000))
+        new, known = median_ms(lambda: _read(predictor, next(phrases)), lambda: predict(small))
+        rows.append(["a phrase never seen, alone; a photo", f"{new:.1f}", f"{known:.1f}", ""])
+
+        def warp_ms(image: bytes, warp: dict) -> float:
+            def total() -> float:
+                return (
+                    metrics.registry.get_sample_value(
+                        "facevalue_stage_seconds_sum", {"stage": "warp"}
+                    )
+                    or 0
+                )
+
+            before = total()
+            for _ in range(7):
+                predict(image, warp=warp)
+            return (total() - before) / 7 * 1000
+
+        warps = {
+            "trust": {"trust_shift": 1},
+            "distance": {"distance_m": 1.35, "from_distance_m": 0.4},
+            "trust, as PNG": {"trust_shift": 1, "format": "png"},
+        }
+        added = [
+            [name, *(f"{warp_ms(image, warp):.0f}" for image in (small, large))]
+            for name, warp in warps.items()
+        ]
+    return table("One request", ["", "ms", "beside, ms", "ratio"], rows) + table(
+        "What a warp adds, with decoding and encoding", ["warp", "1 MP, ms", "12 MP, ms"], added
+    )
+
+
+def _read(predictor: Predictor, phrase: str) -> None:
+    with suppress(FaceValueError):
+        predictor.check(Options(traits=[phrase]))

@@ -1,0 +1,79 @@
+"""Tables as spreadsheets save them."""
+
+import csv
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facevalue.batch.formats import format_of
+from facevalue.batch.plan import make_plan
+from facevalue.errors import SetupError
+from facevalue.tables import parse_number
+
+CLEAN = 'path,outlet\nZo\u00eb.jpg,"Le Monde, Paris"\nb.jpg,El Pa\u00eds\n'
+SEMICOLONS = "path;outlet\r\nZo\u00eb.jpg;Le Monde, Paris\r\nb.jpg;El Pa\u00eds\r\n"
+
+
+def planned(tmp_path, content):
+    (path := tmp_path / "list.csv").write_bytes(content)
+    return [(item.path, *item.cells) for item in make_plan([str(path)]).items]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r").encode(),
+        SEMICOLONS.encode("cp1252"),
+        SEMICOLONS.replace(";", "\t").encode("utf-16"),
+        f"sep=;\r\n{SEMICOLONS}".encode(),
+        f"Photo;\r\nMarch, week 2;\r\n;\r\n{SEMICOLONS};\r\n\r\n".encode(),
+        SEMICOLONS.replace("\r\n", ";;\r\n").replace("path;", " File name ; ").encode(),
+    ],
+    ids=[
+        "BOM",
+        "old Mac",
+        "Windows",
+        "Unicode text",
+        "sep line",
+        "title and empty rows",
+        "spare columns",
+    ],
+)
+def test_the_same_rows_however_it_was_saved(tmp_path, content):
+    assert planned(tmp_path, content) == [
+        ("Zo\u00eb.jpg", "Le Monde, Paris"),
+        ("b.jpg", "El Pa\u00eds"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b"a.jpg\nb.jpg\n", "no header row"),
+        (b"path,outlet\na.jpg,Le Monde, Paris\n", "line 2"),
+        (b'path,outlet\na.jpg,"Post\nb.jpg,Herald\n', "quotes"),
+        (b"path,outlet,Outlet\n", "two columns"),
+        (b"PK\x03\x04", "Save it as CSV"),
+    ],
+)
+def test_an_ambiguous_file_is_refused_with_the_cause(tmp_path, content, said):
+    with pytest.raises(SetupError, match=said):
+        planned(tmp_path, content)
+
+
+def test_decimal_commas_are_read_unless_they_could_be_thousands():
+    assert parse_number("26,5", thousands_possible=True) == 26.5
+    with pytest.raises(ValueError, match="thousands"):
+        parse_number("1,250", thousands_possible=True)
+
+
+@given(
+    st.text("=+-@'\" a1,;\u00e9", min_size=1, max_size=6).filter(lambda text: text == text.strip())
+)
+def test_text_survives_a_csv_and_is_never_a_formula(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "text.csv"
+    format_of(path).write(path, {"path": str, "note": str}, [{"path": "x", "note": text}])
+    assert list(format_of(path).read(path)) == [{"path": "x", "note": text}]
+    assert list(csv.reader(path.read_text().splitlines()))[1][1][0] not in "=@"

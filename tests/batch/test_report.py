@@ -1,0 +1,67 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from facevalue.batch.formats import format_of
+from facevalue.batch.job import Job, own_columns
+from facevalue.errors import SetupError
+from facevalue.report.page import write_report
+from facevalue.report.statistics import estimate
+from facevalue.schema import Options
+from tests.support.processes import command
+
+
+def results(path, rows):
+    shared = {"face": 0, "distance_m": 1.0, "distance_low_m": 0.4, "distance_high_m": 4.0}
+    columns = own_columns(Job(Options()), ["trustworthy"]) | {"outlet": str}
+    format_of(path).write(
+        path, columns, ({"path": f"{n}.jpg", **shared, **row} for n, row in enumerate(rows))
+    )
+    return path
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
+def test_groups_are_compared_with_intervals_and_their_names_stay_text(tmp_path, ending):
+    rows = [{"outlet": "<script>Post", "score_trustworthy": 40.0 + n} for n in range(5)]
+    rows += [{"outlet": "Herald", "score_trustworthy": 60.0 + n} for n in range(5)]
+    rows += [{"face": None, "error": "no_face"}]
+    write_report(results(tmp_path / f"r.{ending}", rows), out := tmp_path / "r.html")
+    page = out.read_text()
+    for said in (
+        "10 faces in 11 files",
+        "By outlet",
+        "42.0 \u00b1 2.0",
+        "highest and lowest differ",
+        "10 could be either",
+        "no_face",
+    ):
+        assert said in page
+    assert not re.search(r"<script|https?:|src=", page)
+
+
+def test_faces_in_one_photo_count_as_one_draw():
+    crowd = estimate("", np.array([10.0] * 50 + [20, 30]), np.array([0] * 50 + [1, 2]))
+    assert (crowd.photos, crowd.mean, crowd.margin) == (3, 20, pytest.approx(24.8, abs=0.1))
+
+
+def test_a_run_in_which_everything_failed_still_has_a_report(tmp_path):
+    write_report(
+        results(tmp_path / "r.csv", [{"face": None, "error": "unreadable"}]),
+        out := tmp_path / "r.html",
+    )
+    assert "0 faces in 1 files" in out.read_text()
+
+
+def test_refusals(tmp_path):
+    table, page = results(tmp_path / "r.csv", [{"score_trustworthy": 5.0}]), tmp_path / "r.html"
+    with pytest.raises(SetupError, match="outlet"):
+        write_report(table, page, by="newspaper")
+    with pytest.raises(SetupError, match="not a report"):
+        write_report(table, table)
+
+
+def test_output_of_format_1_still_opens(tmp_path):
+    done = command("report", Path(__file__).parent / "format_1.csv", "--out", tmp_path / "r.html")
+    assert (done.returncode, "3 faces in 3 files" in (tmp_path / "r.html").read_text()) == (0, True)

@@ -1,0 +1,98 @@
+import json
+import subprocess
+import sys
+
+import msgspec
+import pytest
+from PIL import Image
+
+from tests.support.photos import CAT, PAIR, PORTRAIT, astronaut, encoded
+from tests.support.processes import command
+
+
+@pytest.fixture
+def folder(tmp_path, bundle):
+    for name, content in {
+        "stern.jpg": PORTRAIT,
+        "smile.jpg": encoded(astronaut()),
+        "pair.jpg": PAIR,
+        "cat.jpg": CAT,
+    }.items():
+        (tmp_path / name).write_bytes(content)
+    return tmp_path
+
+
+def test_json_is_the_apis_answer(folder, predictor):
+    printed = command(
+        "predict", "pair.jpg", "--json", "-t", "kind", "--region", "Peru", cwd=folder
+    ).stdout
+    expected = predictor.predict(
+        PAIR, traits=["kind"], demographics={"region": "Peru"}, id="pair.jpg"
+    )
+    assert json.loads(printed) == msgspec.to_builtins(expected)
+
+
+def test_several_photos_are_ranked_and_a_bad_one_does_not_stop_the_rest(folder):
+    done = command(
+        "predict", "stern.jpg", "cat.jpg", "gone.jpg", "smile.jpg", "-t", "friendly", cwd=folder
+    )
+    assert done.stdout.index("smile.jpg") < done.stdout.index("stern.jpg")
+    assert done.stderr.splitlines() == [
+        "error: cat.jpg: No face was found in the image. (no_face)",
+        "error: gone.jpg: No such file or directory.",
+    ]
+    assert done.returncode == 1
+
+
+def test_a_warp_a_sweep_and_a_figure(folder, predictor):
+    outputs = ["--out", "kinder.png", "--figure", "figure.jpg"]
+    done = command(
+        "predict", "pair.jpg", "--trust-shift", 1, "--face", 1, "--sweep", *outputs, cwd=folder
+    )
+    assert "After the warp" in done.stdout
+    assert "(best)" in done.stdout
+    expected = predictor.predict(
+        PAIR, warp={"trust_shift": 1, "face": 1, "format": "png"}
+    ).warp.image
+    assert (folder / "kinder.png").read_bytes() == expected
+    assert Image.open(folder / "figure.jpg").width > 2000
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--out", "link.jpg", "--overwrite"],
+        ["--out", "cat.jpg"],
+        ["--figure", "./stern.jpg", "--overwrite"],
+    ],
+)
+def test_neither_the_input_nor_another_file_is_written_over(folder, words):
+    (folder / "link.jpg").symlink_to("stern.jpg")
+    assert command("predict", "stern.jpg", "--trust-shift", 1, *words, cwd=folder).returncode == 2
+    assert [(folder / name).read_bytes() for name in ("stern.jpg", "cat.jpg")] == [PORTRAIT, CAT]
+
+
+def test_traits_version_and_completion(bundle):
+    assert "trustworthy" in command("traits").stdout
+    assert command("--version").stdout.startswith("facevalue 0.")
+    assert "--install-completion" in command("--help").stdout
+
+
+def test_help_loads_nothing_heavy_and_serving_loads_no_training_code():
+    def loaded(module):
+        program = f"import sys, {module}; print(*sys.modules)"
+        return set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+
+    assert not loaded("facevalue.cli.main, facevalue_models.cli") & {
+        "numpy",
+        "pydantic",
+        "rich",
+        "grpc",
+    }
+    assert not loaded("facevalue.serving.server") & {
+        "torch",
+        "scipy",
+        "pandas",
+        "onnx",
+        "facevalue_models",
+    }

@@ -1,0 +1,67 @@
+"""The OpenAPI document, proved with tools that we did not write."""
+
+import base64
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import httpx
+import hypothesis
+import msgspec
+import schemathesis
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from facevalue.schema import Prediction, PredictRequest
+from tests.support.needs import program
+from tests.support.photos import PORTRAIT
+
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+
+
+def test_generated_requests_get_documented_answers_and_no_server_error(server):
+    schema, photo = (
+        schemathesis.openapi.from_url(f"{server.url}/openapi.json"),
+        base64.b64encode(PORTRAIT).decode(),
+    )
+    statuses = set()
+    for mode in schemathesis.GenerationMode:
+
+        @hypothesis.given(schema["/predict"]["POST"].as_strategy(generation_mode=mode))
+        @hypothesis.settings(suppress_health_check=list(hypothesis.HealthCheck))
+        def check(case):
+            if case.media_type == "application/json" and isinstance(case.body, dict):
+                case.body["image"] = photo  # or no request would get past decoding
+            statuses.add(case.call_and_validate(checks=CHECKS).status_code)
+
+        check()
+    assert {200, 400, 422} <= statuses
+    for path in ("/traits", "/model", "/livez", "/readyz", "/metrics"):
+        schema[path]["GET"].Case().call_and_validate(checks=CHECKS)
+
+
+def test_its_examples_fit_the_schema(server):
+    predict = httpx.get(f"{server.url}/openapi.json").json()["paths"]["/predict"]["post"]
+    for body, kind in (
+        (predict["requestBody"], PredictRequest),
+        (predict["responses"]["200"], Prediction),
+    ):
+        assert msgspec.convert(body["content"]["application/json"]["example"], kind)
+
+
+def test_a_generated_typescript_client_compiles_and_works(server, predictor, tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "typescript", tmp_path / "client")
+    (folder / "photo.jpg").write_bytes(PORTRAIT)
+    (folder / "openapi.json").write_bytes(httpx.get(f"{server.url}/openapi.json").content)
+    for words in (["install", "--no-audit", "--no-fund"], ["run", "build"]):
+        done = subprocess.run([program("npm"), *words], cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+    printed = subprocess.check_output([program("node"), "client.js", server.url], cwd=folder)
+    score = predictor.predict(PORTRAIT, traits=["kind"]).faces[0].impressions[0].score
+    assert json.loads(printed) == [score, "image/jpeg", "restricted_trait"]
