@@ -39,10 +39,12 @@ def peer(words, body: bytes):
         start_new_session=True,
     ) as process:
         try:
-            eventually(answers, 180)
+            eventually(lambda: process.poll() is not None or answers(), 180)
+            assert process.poll() is None, f"{words} failed to start"
             yield port, process.pid
         finally:
-            os.killpg(process.pid, signal.SIGKILL)
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def batch_rate(inputs: Inputs, count: int, *words: str) -> float:

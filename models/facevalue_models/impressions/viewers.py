@@ -11,7 +11,8 @@ from scipy import stats
 from facevalue.arrays import Floats, Indices
 from facevalue.impressions.viewer import ViewerField, category_of
 
-_SIGNIFICANCE = 0.01
+# Strict, because many traits and fields are tested, and a chance effect makes scores worse.
+_SIGNIFICANCE = 0.001
 _FEWEST_IN_CATEGORY = 5
 
 

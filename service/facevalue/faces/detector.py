@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from facevalue.runtime import Session
 
 _ANCHOR_STRIDE = 4
 _SIZE_MULTIPLE = 32
+_SMALL_PIXELS = 320**2
 _LOWEST_LOGIT = -0.4
 
 
@@ -21,8 +23,10 @@ class Detection:
 
 
 class Detector:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, model: Path | bytes) -> None:
+        # Keeping memory between runs halves a small one's time, but a large one's would never go.
+        self._for_small = Session(model)
+        self._for_large = Session(model, fixed_shapes=False)
 
     def detect(self, photo: Photo, long_side: int, margin: int = 0) -> list[Detection]:
         """Faces in the photo scaled to `long_side` pixels, most confident first."""
@@ -36,7 +40,8 @@ class Detector:
         # The network was trained with black bars around pictures.
         left, top = np.rint(-origin / step).astype(int)
         pixels[:top] = pixels[height - top :] = pixels[:, :left] = pixels[:, width - left :] = 0
-        boxes, logits = self._session.run(pixels=pixels[None])
+        session = self._for_small if width * height <= _SMALL_PIXELS else self._for_large
+        boxes, logits = session.run(pixels=pixels[None])
 
         anchors = np.flatnonzero(logits[:, 0] > _LOWEST_LOGIT)
         rows, columns = np.divmod(anchors, width // _ANCHOR_STRIDE)

@@ -1,5 +1,6 @@
 """Finds every face in a photo, whatever its size and whichever way the photo lies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +12,12 @@ from facevalue.faces.region import Region
 from facevalue.imaging.photo import Photo
 
 # The detector sees faces of about 14 to 130 pixels, so the photo is shown to it at several sizes.
-# The first two always run. A later one runs if no face, or a small one, has turned up.
-_CLOSE_UP_SIDE = 96
+# Close-up and usual (or beside a portrait) always run; a crowd size runs if no face, or a small
+# one, has turned up.
+_CLOSE_UP_SIDE = 64
 _USUAL_SIDE = 288
+_BESIDE_PORTRAIT_SIDE = 192
+_PORTRAIT_SHARE = 0.4
 _CROWD_SIDES = (768, 1536)
 _SMALL_FACE_AT_DETECTOR = 24
 _MOST_CANDIDATES = 400
@@ -43,11 +47,13 @@ class FaceFinder:
 
     def find(self, photo: Photo) -> list[FoundFace]:
         """Faces, largest first. Sets `photo.turns` to the way that they are upright."""
-        by_turns = []
-        for photo.turns in range(4):
-            by_turns.append(self._search(photo))
-            if _uprightness(by_turns[0]) > _DECISIVE:
-                break
+        photo.turns = 0
+        by_turns = [self._search(photo, _CROWD_SIDES)]
+        if _uprightness(by_turns[0]) <= _DECISIVE:
+            # Faces that are merely unclear do not call for a search of the crowd, turned three ways.
+            deeper = () if _has_large_face(photo, by_turns[0]) else _CROWD_SIDES[:1]
+            for photo.turns in (1, 2, 3):
+                by_turns.append(self._search(photo, deeper))
         evidence = [_uprightness(faces) for faces in by_turns]
         photo.turns = int(np.argmax(evidence)) if max(evidence) > 0 else 0
         return sorted(by_turns[photo.turns], key=lambda face: -face.region.side)
@@ -57,12 +63,12 @@ class FaceFinder:
         rough, _ = self._mesh.fit(photo, region)
         return self._mesh.fit(photo, region_around(rough))
 
-    def _search(self, photo: Photo) -> list[FoundFace]:
+    def _search(self, photo: Photo, crowd_sides: Sequence[int]) -> list[FoundFace]:
         faces: list[FoundFace] = []
-        self._add_faces(photo, _USUAL_SIDE, faces)
         self._add_faces(photo, _CLOSE_UP_SIDE, faces, margin=16)
-        searched = _USUAL_SIDE
-        for side in _CROWD_SIDES[: 1 if photo.turns else None]:
+        searched = _BESIDE_PORTRAIT_SIDE if _has_large_face(photo, faces) else _USUAL_SIDE
+        self._add_faces(photo, searched, faces)
+        for side in crowd_sides:
             scale = searched / max(photo.size)
             smallest = min((face.region.side for face in faces), default=0)
             if scale > 0.9 or smallest * scale > _SMALL_FACE_AT_DETECTOR:
@@ -80,6 +86,10 @@ class FaceFinder:
             needed = _FACE_PRESENCE if detection.confidence > _CONFIDENT else _DOUBTED_FACE_PRESENCE
             if presence > needed and not _is_known(region, faces):
                 faces.append(FoundFace(landmarks, region, detection.confidence, presence))
+
+
+def _has_large_face(photo: Photo, faces: list[FoundFace]) -> bool:
+    return any(face.region.side > _PORTRAIT_SHARE * max(photo.size) for face in faces)
 
 
 def _uprightness(faces: list[FoundFace]) -> float:

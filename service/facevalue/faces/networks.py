@@ -31,4 +31,4 @@ class FaceNetworks:
 
 def load_finder(detector: Path | bytes, mesh: Path | bytes) -> FaceFinder:
     cv2.setNumThreads(1)  # requests are the unit of parallelism
-    return FaceFinder(Detector(Session(detector, fixed_shapes=False)), Mesh(Session(mesh)))
+    return FaceFinder(Detector(detector), Mesh(Session(mesh)))
