@@ -1,10 +1,13 @@
-"""Makes large decodes take turns."""
+"""Keeps large photos from taking, or keeping, too much memory."""
 
+import ctypes
+import platform
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _SMALL = 32 * 2**20
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class MemoryGate:
@@ -28,3 +31,11 @@ class MemoryGate:
             with self._changed:
                 self._held -= needed
                 self._changed.notify_all()
+
+
+def return_large_blocks_when_freed() -> None:
+    """Left to itself, glibc keeps the largest photo's memory for good, once for each thread."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 8 * 2**20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 32 * 2**20)

@@ -1,7 +1,7 @@
 """Every setting, each also read from the environment as FACEVALUE_<NAME>."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -57,3 +57,11 @@ class Settings(BaseSettings):
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     otlp_endpoint: str | None = None
+
+
+def overridden(**given: Any) -> Settings:
+    """The environment's settings under those given, where None means not given."""
+    chosen = {name: value for name, value in given.items() if value is not None}
+    if "encoder" in chosen:  # asking for a shipped bundle outranks a folder in the environment
+        chosen.setdefault("model_dir", None)
+    return Settings(**chosen)

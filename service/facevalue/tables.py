@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -107,7 +108,7 @@ def parse_number(text: str, *, thousands_possible: bool = False) -> float:
     if thousands_possible and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise ValueError(f"{text!r} could be thousands or decimals; write it without the comma")
     try:
-        number = float(text.replace(",", ".").replace("\u2212", "-"))
+        number = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         number = math.nan
     if not math.isfinite(number):

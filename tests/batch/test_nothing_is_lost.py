@@ -19,10 +19,10 @@ def names_in(out):
 
 
 @contextmanager
-def midway(folder, out):
+def midway(folder, out, *options):
     """A run that has journalled some of its files."""
     words, log = (
-        [BIN / "facevalue", "score", folder, "--out", out],
+        [BIN / "facevalue", "score", folder, "--out", out, *options],
         out.with_name(f".{out.name}.journal-wal"),
     )
     with running(words, start_new_session=True) as process:
@@ -30,17 +30,19 @@ def midway(folder, out):
         yield process
 
 
-def finishes_whole(folder, out):
-    resumed = command("score", folder, "--out", out)
+def finishes_whole(folder, out, *options):
+    resumed = command("score", folder, "--out", out, *options)
     assert "from an earlier run" in resumed.stdout, resumed.stderr
     return names_in(out) == sorted(os.listdir(folder))
 
 
 def test_ctrl_c(many):
-    with midway(many, out := many.parent / "out.csv") as process:
+    (out := many.parent / "out.csv").write_text("old")
+    with midway(many, out, "--overwrite") as process:
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait() == 130
-    assert finishes_whole(many, out)
+    assert out.read_text() == "old"
+    assert finishes_whole(many, out, "--overwrite")
 
 
 def test_kill_9_leaves_no_workers_behind(many):

@@ -14,7 +14,13 @@ from tests.support.processes import command
 
 
 def results(path, rows):
-    shared = {"face": 0, "distance_m": 1.0, "distance_low_m": 0.4, "distance_high_m": 4.0}
+    shared = {
+        "model_version": "v",
+        "face": 0,
+        "distance_m": 1.0,
+        "distance_low_m": 0.4,
+        "distance_high_m": 4.0,
+    }
     columns = own_columns(Job(Options()), ["trustworthy"]) | {"outlet": str}
     format_of(path).write(
         path, columns, ({"path": f"{n}.jpg", **shared, **row} for n, row in enumerate(rows))
@@ -60,6 +66,10 @@ def test_refusals(tmp_path):
         write_report(table, page, by="newspaper")
     with pytest.raises(SetupError, match="not a report"):
         write_report(table, table)
+    with table.open("a") as file:
+        file.write("Total,1,,,149.7\n")
+    with pytest.raises(SetupError, match="Total"):
+        write_report(table, page)
 
 
 def test_output_of_format_1_still_opens(tmp_path):

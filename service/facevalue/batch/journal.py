@@ -45,22 +45,25 @@ class Journal:
         """Resumes a run with the same signature; anything else in the way needs `overwrite`."""
         wanted = {name: msgspec.json.encode(value).decode() for name, value in signature.items()}
         wanted["format"] = str(FORMAT_VERSION)
-        facts = self._facts()
-        exists = self._out.exists()
-        discarded = "written" in facts and not exists  # deleting the output asks for a fresh start
-        if overwrite or discarded:
+        facts, exists = self._facts(), self._out.exists()
+        changed = (
+            [] if self.is_empty() else [each for each in wanted if facts.get(each) != wanted[each]]
+        )
+        finished = facts.get("state") == "finished"
+        # An unfinished run resumes even with `overwrite`, since that is how it may have begun.
+        if (overwrite and changed) or (finished and (overwrite or not exists)):
             with self._db:
                 self._db.execute("DELETE FROM files")
-                self._db.execute("DELETE FROM facts")
-            if exists:  # it may go, but not before its replacement is whole
-                self._record(written=sha256_of(self._out))
-        elif exists and sha256_of(self._out) not in (facts.get("written"), facts.get("writing")):
-            raise self._in_the_way("was not written by this command, or has been edited since")
-        elif not self.is_empty() and (
-            changed := [each for each in wanted if facts.get(each) != wanted[each]]
-        ):
+        elif changed:
             raise self._in_the_way(f"holds a run that differs in its {' and '.join(changed)}")
-        self._record(**wanted)
+        if exists and (digest := sha256_of(self._out)) not in (
+            facts.get("written"),
+            facts.get("writing"),
+        ):
+            if not overwrite:
+                raise self._in_the_way("was not written by this command, or has been edited since")
+            self._record(written=digest)  # it may go, but not before its replacement is whole
+        self._record(**wanted, state="running")
 
     def stamp(self, key: bytes) -> str | None:
         """None if the file is still to be scored."""
@@ -104,7 +107,7 @@ class Journal:
         digest = sha256_of(finished)
         self._record(writing=digest)
         finished.replace(self._out)
-        self._record(written=digest)
+        self._record(written=digest, state="finished")
 
     def close(self) -> None:
         self._db.close()

@@ -17,9 +17,10 @@ from facevalue.batch.plan import Item, read_location, reason_for
 from facevalue.errors import FaceValueError, InvalidRequestError, SetupError, UnsupportedWarpError
 from facevalue.impressions.viewer import OTHER_FIELD_NAMES
 from facevalue.limits import MAX_IMAGE_BYTES
+from facevalue.memory_gate import return_large_blocks_when_freed
 from facevalue.options import options_from
 from facevalue.schema import Options, Position, Prediction
-from facevalue.settings import Settings
+from facevalue.settings import overridden
 from facevalue.tables import MISSING_WORDS, column_key, parse_number
 
 if TYPE_CHECKING:
@@ -84,10 +85,12 @@ def _predictor(job: Job) -> "Predictor":
 def _load(model_dir: str | None, encoder: str | None) -> "Predictor":
     from facevalue.predictor import Predictor  # the process that plans the run never needs it
 
-    chosen: dict[str, Any] = {"model_dir": model_dir, "encoder": encoder}
-    given = {name: value for name, value in chosen.items() if value}
+    return_large_blocks_when_freed()
     # A small cache of its own lets a file's audiences share one encoding.
-    return Predictor(Settings(**given, threads=1, redis_url=None, cache_mb=8, cache_ttl_s=60))
+    settings = overridden(
+        model_dir=model_dir, encoder=encoder, threads=1, cache_mb=8, cache_ttl_s=60
+    )
+    return Predictor(settings.model_copy(update={"redis_url": None}))
 
 
 def _score(predictor: "Predictor", job: Job, model: Model, item: Item) -> list[Row]:

@@ -56,14 +56,9 @@ WarpDistance = Annotated[
 
 
 def settings_from(**given: Any) -> "Settings":
-    """Flags that were given override the environment."""
-    from facevalue.settings import Settings
+    from facevalue.settings import overridden
 
-    if given.get("encoder") and not given.get("model_dir"):
-        return Settings(
-            **{name: value for name, value in given.items() if value is not None}, model_dir=None
-        )
-    return Settings(**{name: value for name, value in given.items() if value is not None})
+    return overridden(**given)
 
 
 def trait_list(traits: list[str] | None) -> list[str]:

@@ -1,5 +1,6 @@
 """The commands, and the small ones in full."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -118,4 +119,6 @@ def export(
 
 
 def main() -> None:
+    # Our products are small, and idle BLAS threads would spin against the encoder.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     run(app)

@@ -17,8 +17,6 @@ def new_app(summary: str) -> typer.Typer:
 
 
 def run(app: typer.Typer) -> None:
-    # Small products gain nothing from threads, and idle ones spin against the encoder.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         app()
     except Exception as error:

@@ -52,7 +52,7 @@ def score(
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Start afresh, replacing whatever is at --out.")
+        bool, typer.Option("--overwrite", help="Replace whatever is at --out.")
     ] = False,
     model_dir: flags.ModelDir = None,
     encoder: flags.Encoder = None,

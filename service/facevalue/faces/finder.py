@@ -50,7 +50,7 @@ class FaceFinder:
         photo.turns = 0
         by_turns = [self._search(photo, _CROWD_SIDES)]
         if _uprightness(by_turns[0]) <= _DECISIVE:
-            # Faces that are merely unclear do not call for a search of the crowd, turned three ways.
+            # A portrait that is merely unclear does not call for three more searches of a crowd.
             deeper = () if _has_large_face(photo, by_turns[0]) else _CROWD_SIDES[:1]
             for photo.turns in (1, 2, 3):
                 by_turns.append(self._search(photo, deeper))

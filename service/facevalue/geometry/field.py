@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from facevalue.arrays import Floats
+from facevalue.arrays import Floats, Pixels
 from facevalue.faces.region import Region
 
 _CELLS_PER_REACH = 14
@@ -39,7 +39,7 @@ class Field:
         rows, columns = self.offsets.shape[:2]
         right = min(self.left + columns * self.cell, picture.width)
         bottom = min(self.top + rows * self.cell, picture.height)
-        source = np.asarray(picture.crop((self.left, self.top, right, bottom)))
+        source = _pixels_of(picture, self.left, self.top, right, bottom)
         strip_rows = max(_STRIP_PIXELS // (columns * self.cell**2), 2)
         for row in range(0, math.ceil(len(source) / self.cell), strip_rows):
             first, y = max(row - 1, 0), row * self.cell
@@ -49,6 +49,15 @@ class Field:
             flags = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
             strip = cv2.remap(source, fine, None, flags, borderMode=cv2.BORDER_REPLICATE)
             picture.paste(Image.fromarray(strip), (self.left, self.top + y))
+
+
+def _pixels_of(picture: Image.Image, left: int, top: int, right: int, bottom: int) -> Pixels:
+    """In one piece, Pillow would hold three copies on the way."""
+    pixels = np.empty((bottom - top, right - left, len(picture.getbands())), np.uint8)
+    step = max(_STRIP_PIXELS // (right - left), 1)
+    for y in range(top, bottom, step):
+        pixels[y - top : y - top + step] = picture.crop((left, y, right, min(y + step, bottom)))
+    return pixels
 
 
 def fit_field(

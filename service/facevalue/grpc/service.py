@@ -25,6 +25,7 @@ _Item: TypeAlias = "asyncio.Task[proto.PredictStreamResponse]"
 # turn and carries on.
 _READS_AT_ONCE = 3
 _READ_TURN_S = 0.5
+_MOST_AWAITING_TURN = 48
 _MOST_STREAMS = 16
 _WAIT_FOR_ROOM_S = 0.02
 
@@ -35,6 +36,8 @@ class Service:
         self._gateway = gateway
         self._read_turns = asyncio.Semaphore(_READS_AT_ONCE)
         self._streams = 0
+        self._last_size = 0
+        self._awaiting_turn = 0
 
     def handler(self) -> grpc.GenericRpcHandler:
         def serialised(message: Any) -> bytes:
@@ -71,15 +74,24 @@ class Service:
             return await self._run(await self._read_in_turn(context, upload))
 
     async def _read_in_turn(self, context: _Context, upload: Upload) -> proto.PredictRequest:
-        self._gateway.admission.check_room()
-        async with self._read_turns:
-            self._gateway.admission.check_room()
-            reading = asyncio.ensure_future(context.read())
-            await asyncio.wait([reading], timeout=_READ_TURN_S)
+        # The last message's size is the best guess at this one's.
+        self._gateway.admission.check_room(self._last_size)
+        if self._awaiting_turn >= _MOST_AWAITING_TURN:
+            raise OverloadedError("The server is receiving all that it can. Try again in a second.")
+        self._awaiting_turn += 1
+        try:
+            async with self._read_turns:
+                self._gateway.admission.check_room()
+                upload.add(self._last_size)
+                reading = asyncio.ensure_future(context.read())
+                await asyncio.wait([reading], timeout=_READ_TURN_S)
+        finally:
+            self._awaiting_turn -= 1
         wire = await reading
         if not isinstance(wire, bytes):
             raise InvalidRequestError("The call carried no request.")
-        upload.add(len(wire))
+        self._last_size = len(wire)
+        upload.add(len(wire) - upload.size)
         return _parsed(wire)
 
     async def _run(self, request: proto.PredictRequest) -> proto.PredictResponse:

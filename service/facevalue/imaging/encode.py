@@ -15,8 +15,9 @@ _ALTERED_XMP = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
  xmp:CreatorTool="facevalue"
  Iptc4xmpExt:DigitalSourceType="http://cv.iptc.org/newscodes/digitalsourcetype/\
 algorithmicallyEnhanced">
-<dc:description><rdf:Alt><rdf:li xml:lang="x-default">The shape of a face in this photo was altered.\
-</rdf:li></rdf:Alt></dc:description>
+<dc:description><rdf:Alt>
+<rdf:li xml:lang="x-default">The shape of a face in this photo was altered.</rdf:li>
+</rdf:Alt></dc:description>
 </rdf:Description></rdf:RDF></x:xmpmeta>"""
 _JPEG_QUALITY = 93
 

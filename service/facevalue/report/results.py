@@ -13,7 +13,15 @@ from facevalue.batch.job import Cell, is_own_column
 from facevalue.errors import SetupError
 from facevalue.tables import MISSING_WORDS, parse_number
 
-_NEEDED = ("path", "face", "error", "distance_m", "distance_low_m", "distance_high_m")
+_NEEDED = (
+    "path",
+    "model_version",
+    "face",
+    "error",
+    "distance_m",
+    "distance_low_m",
+    "distance_high_m",
+)
 _MOST_DEFAULT_GROUPS = 30
 
 
@@ -41,6 +49,11 @@ class Results:
                         for name in row
                         if not name.startswith(("box_", "percentile_", "low_", "high_"))
                     }
+                if _is_missing(row["model_version"]):
+                    raise SetupError(
+                        f"{path} has a row that `facevalue score` did not write "
+                        f"({row['path']!r}). Remove it."
+                    )
                 file = (row["path"], row.get("source"))
                 files.add(file)
                 if not _is_missing(row["error"]):
@@ -63,7 +76,7 @@ class Results:
         try:
             return np.array(
                 [
-                    each if isinstance(each, float) else parse_number(str(each or ""))
+                    each if isinstance(each, float) else parse_number(str(each))
                     for each in self.faces[column]
                 ]
             )
@@ -83,13 +96,10 @@ class Results:
             "source",
             "audience",
         ]
+        most = min(_MOST_DEFAULT_GROUPS, len(self.faces["path"]) // 2)
         if asked is None:
             return next(
-                (
-                    name
-                    for name in candidates
-                    if 1 < len(set(self.labels(name))) <= _MOST_DEFAULT_GROUPS
-                ),
+                (name for name in candidates if 1 < len(set(self.labels(name))) <= most),
                 None,
             )
         if found := next(

@@ -13,6 +13,7 @@ import uvicorn
 from facevalue.errors import SetupError
 from facevalue.grpc.server import GrpcServer
 from facevalue.http.app import build_app
+from facevalue.memory_gate import return_large_blocks_when_freed
 from facevalue.metrics import Metrics
 from facevalue.predictor import Predictor
 from facevalue.serving.access import check_exposure
@@ -26,6 +27,7 @@ _log = logging.getLogger(__name__)
 
 def serve(settings: Settings) -> None:
     configure_logs(settings.log_level)
+    return_large_blocks_when_freed()
     _check_tls(settings)
     with _bound(settings.host, settings.http_port, "--http-port") as listener:
         check_exposure(settings, listener.getsockname()[0])
