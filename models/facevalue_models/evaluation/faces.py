@@ -26,7 +26,7 @@ def accuracy(fit: PublicFit) -> str:
     columns = [_accuracy_of(fit, each(corpus.as_served)) for each in (fit.held_out, omi_only)]
     rows = [[name, value, columns[1][name]] for name, value in columns[0].items()]
     by_trait = [
-        (name, r_squared(fit.scores()[name][omi], corpus.means[name][omi]))
+        (name, r_squared(fit.scores()[name][omi].clip(0, 100), corpus.means[name][omi]))
         for name in corpus.traits
     ]
     return table(
@@ -36,7 +36,7 @@ def accuracy(fit: PublicFit) -> str:
 
 def _accuracy_of(fit: PublicFit, predicted: Floats) -> dict[str, float]:
     corpus, omi = fit.corpus, fit.corpus.in_first_study
-    scores = pd.DataFrame(predicted, columns=corpus.traits)
+    scores = pd.DataFrame(predicted.clip(0, 100), columns=corpus.traits)  # as served
     r2 = pd.Series(
         {name: r_squared(scores[name][omi], corpus.means[name][omi]) for name in corpus.traits}
     )

@@ -73,8 +73,10 @@ def paper_tables(fit: PublicFit, curves: Path) -> str:
     figure.savefig(curves, dpi=90)
 
     means = kept.pivot_table("rating", "face", "trait").to_numpy()
-    tensor = _fit(space.ridge(means, corpus.groups[omi])(corpus.as_served[omi]), held_ratings)
-    shipped = fit.scores().to_numpy()
+    tensor = _fit(
+        space.ridge(means, corpus.groups[omi])(corpus.as_served[omi]).clip(0, 100), held_ratings
+    )
+    shipped = fit.scores().to_numpy().clip(0, 100)
     rows.append(["tensor (shipped)", *tensor, "", "", _fit(shipped, ratings[new_face])[1]])
     return table(
         "Table 1: held-out ratings",

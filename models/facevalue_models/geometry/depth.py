@@ -80,7 +80,7 @@ def with_fitted_depth(
             (source, _, alteration), (landmarks, target) = trials[number], known[number]
             picture, target = Image.fromarray(source), target - target.mean(axis=0)
             field_for(tried, alteration, landmarks, picture.size).apply(picture)
-            return aligned(marks(np.asarray(picture))[:, :2], target) - target
+            return np.asarray(aligned(marks(np.asarray(picture))[:, :2], target) - target)
 
         return np.ravel(parallel.each(miss, range(len(trials)), "Fitting depth"))
 

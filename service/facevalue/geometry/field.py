@@ -56,7 +56,8 @@ def _pixels_of(picture: Image.Image, left: int, top: int, right: int, bottom: in
     pixels = np.empty((bottom - top, right - left, len(picture.getbands())), np.uint8)
     step = max(_STRIP_PIXELS // (right - left), 1)
     for y in range(top, bottom, step):
-        pixels[y - top : y - top + step] = picture.crop((left, y, right, min(y + step, bottom)))
+        strip = picture.crop((left, y, right, min(y + step, bottom)))
+        pixels[y - top : y - top + step] = np.asarray(strip)
     return pixels
 
 
