@@ -68,7 +68,7 @@ def test_a_dask_cluster_that_loses_a_worker(many, predictor):
         eventually(
             lambda: (
                 log.exists()
-                and log.stat().st_size > 70_000
+                and b"score_smart" in log.read_bytes()
                 and psutil.Process(doomed.pid).memory_info().rss > 3e8
             )
         )

@@ -26,7 +26,7 @@ def midway(folder, out, *options):
         out.with_name(f".{out.name}.journal-wal"),
     )
     with running(words, start_new_session=True) as process:
-        eventually(lambda: log.exists() and log.stat().st_size > 90_000)
+        eventually(lambda: log.exists() and log.read_bytes().count(b"score_smart") > 20)
         yield process
 
 
