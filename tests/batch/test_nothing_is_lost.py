@@ -18,6 +18,10 @@ def names_in(out):
     return [Path(row["path"]).name for row in format_of(out).read(out)]
 
 
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell has its background jobs ignore it
+
+
 @contextmanager
 def midway(folder, out, *options):
     """A run that has journalled some of its files."""
@@ -25,7 +29,7 @@ def midway(folder, out, *options):
         [BIN / "facevalue", "score", folder, "--out", out, *options],
         out.with_name(f".{out.name}.journal-wal"),
     )
-    with running(words, start_new_session=True) as process:
+    with running(words, start_new_session=True, preexec_fn=heed_ctrl_c) as process:
         eventually(lambda: log.exists() and log.read_bytes().count(b"score_smart") > 20)
         yield process
 

@@ -46,3 +46,12 @@ def test_a_tiny_face_has_a_wider_interval(predictor):
         predictor.predict(each).faces[0].impressions[0] for each in (admiral(), admiral().reduce(8))
     )
     assert tiny.high - tiny.low > 1.1 * (large.high - large.low)
+
+
+@pytest.mark.parametrize("degrees", [-30, -20, -10, 10, 20, 30])
+@pytest.mark.parametrize("picture", [astronaut(), admiral()], ids=["small", "large"])
+def test_a_tilted_face_is_fitted_at_its_tilt(predictor, picture, degrees):
+    plain, tilted = (
+        predictor.predict(each).faces[0].pose for each in (picture, picture.rotate(-degrees))
+    )
+    assert (tilted.roll, tilted.yaw) == pytest.approx((plain.roll + degrees, plain.yaw), abs=4)

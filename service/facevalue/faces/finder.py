@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facevalue.arrays import Floats
-from facevalue.faces.detector import Detector
+from facevalue.faces.detector import Detection, Detector
 from facevalue.faces.mesh import Mesh, region_around
 from facevalue.faces.region import Region
 from facevalue.imaging.photo import Photo
@@ -15,12 +15,15 @@ from facevalue.imaging.photo import Photo
 # Close-up and usual (or beside a portrait) always run; a crowd size runs if no face, or a small
 # one, has turned up.
 _CLOSE_UP_SIDE = 64
+_CLOSE_UP_SHARE = 0.3
 _USUAL_SIDE = 288
 _BESIDE_PORTRAIT_SIDE = 192
 _PORTRAIT_SHARE = 0.4
 _CROWD_SIDES = (768, 1536)
 _SMALL_FACE_AT_DETECTOR = 24
 _MOST_CANDIDATES = 400
+_MOST_REFITS = 4
+_SETTLED_ROLL = np.radians(2.5)
 
 # The mesh's presence logit is below 0 on clutter, under 13 on faces that lie sideways or upside
 # down, and usually over 20 on upright ones.
@@ -58,30 +61,38 @@ class FaceFinder:
         photo.turns = int(np.argmax(evidence)) if max(evidence) > 0 else 0
         return sorted(by_turns[photo.turns], key=lambda face: -face.region.side)
 
-    def refine(self, photo: Photo, region: Region) -> tuple[Floats, float]:
-        """The second fit starts from the first one's outline, so the detector's noise drops out."""
-        rough, _ = self._mesh.fit(photo, region)
-        return self._mesh.fit(photo, region_around(rough))
+    def _fit(self, photo: Photo, region: Region) -> tuple[Floats, float]:
+        """Each fit starts from the last one's outline, so the detector's errors drop out."""
+        landmarks, presence = self._mesh.fit(photo, region)
+        for _ in range(_MOST_REFITS):
+            region = region_around(landmarks)
+            landmarks, presence = self._mesh.fit(photo, region)
+            if presence < 0 or abs(region_around(landmarks).angle - region.angle) < _SETTLED_ROLL:
+                break
+        return landmarks, presence
 
     def _search(self, photo: Photo, crowd_sides: Sequence[int]) -> list[FoundFace]:
         faces: list[FoundFace] = []
-        self._add_faces(photo, _CLOSE_UP_SIDE, faces, margin=16)
+        close_ups = self._detector.detect(photo, _CLOSE_UP_SIDE, margin=16)
+        # Smaller faces are seen better at the next size.
+        large = [each for each in close_ups if each.region.side > _CLOSE_UP_SHARE * max(photo.size)]
+        self._add_faces(photo, large, faces)
         searched = _BESIDE_PORTRAIT_SIDE if _has_large_face(photo, faces) else _USUAL_SIDE
-        self._add_faces(photo, searched, faces)
+        self._add_faces(photo, self._detector.detect(photo, searched), faces)
         for side in crowd_sides:
             scale = searched / max(photo.size)
             smallest = min((face.region.side for face in faces), default=0)
             if scale > 0.9 or smallest * scale > _SMALL_FACE_AT_DETECTOR:
                 break
             searched = min(side, max(photo.size))
-            self._add_faces(photo, searched, faces)
+            self._add_faces(photo, self._detector.detect(photo, searched), faces)
         return faces
 
-    def _add_faces(self, photo: Photo, side: int, faces: list[FoundFace], margin: int = 0) -> None:
-        for detection in self._detector.detect(photo, side, margin)[:_MOST_CANDIDATES]:
+    def _add_faces(self, photo: Photo, detections: list[Detection], faces: list[FoundFace]) -> None:
+        for detection in detections[:_MOST_CANDIDATES]:
             if _is_known(detection.region, faces):
                 continue
-            landmarks, presence = self.refine(photo, detection.region)
+            landmarks, presence = self._fit(photo, detection.region)
             region = region_around(landmarks)
             needed = _FACE_PRESENCE if detection.confidence > _CONFIDENT else _DOUBTED_FACE_PRESENCE
             if presence > needed and not _is_known(region, faces):
