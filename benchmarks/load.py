@@ -16,6 +16,9 @@ from facevalue.v1 import facevalue_pb2 as proto
 from facevalue.v1.facevalue_pb2_grpc import FaceValueStub
 
 
+_MOST_BYTES_OUTSTANDING = 1e9
+
+
 @dataclass
 class Outcome:
     seconds: float = 0
@@ -95,7 +98,7 @@ def closed_loop(send, payloads: Iterator[bytes], callers: int, seconds: float) -
 
 
 def open_loop(send, payloads: Iterator[bytes], rate: float, seconds: float) -> Outcome:
-    """Requests arrive on schedule, whatever became of the earlier ones."""
+    """Requests arrive on schedule, unless the generator itself has too many bytes outstanding."""
 
     async def run() -> Outcome:
         outcome, started = Outcome(), time.perf_counter()
@@ -103,7 +106,13 @@ def open_loop(send, payloads: Iterator[bytes], rate: float, seconds: float) -> O
             for number in range(int(rate * seconds)):
                 if (early := started + number / rate - time.perf_counter()) > 0:
                     await asyncio.sleep(early + 0.01)
-                calls.create_task(outcome.time(send(next(payloads))))
+                if (
+                    len(asyncio.all_tasks()) * len(payload := next(payloads))
+                    < _MOST_BYTES_OUTSTANDING
+                ):
+                    calls.create_task(outcome.time(send(payload)))
+                else:
+                    outcome.statuses["not sent"] += 1
         outcome.seconds = time.perf_counter() - started
         return outcome
 

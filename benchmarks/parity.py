@@ -15,21 +15,20 @@ from facevalue_models.markdown import table
 
 def parity(inputs: Inputs) -> str:
     photos = sorted(inputs.data.glob("london/*/*.jpg"))[::4][:50] + inputs.portrait_files[:50]
-    finder, errors = FaceNetworks.load(shipped_bundle()).finder, []
-    for path, theirs in zip(photos, np.array(ask_stock("landmarks", photos)), strict=True):
-        ours = finder.find(Photo(path.read_bytes()))[0].landmarks[:, :2]
-        between_eyes = np.linalg.norm(
-            theirs[LEFT_EYE].mean(axis=0) - theirs[RIGHT_EYE].mean(axis=0)
+    finder, rows = FaceNetworks.load(shipped_bundle()).finder, []
+    ours = np.array([finder.find(Photo(path.read_bytes()))[0].landmarks[:, :2] for path in photos])
+    # On a second frame MediaPipe fits from its first outline, as we do.
+    for mode, task in (("still", "landmarks"), ("second frame", "second-frame-landmarks")):
+        theirs = np.array(ask_stock(task, photos))
+        apart = np.linalg.norm(ours - theirs, axis=2).mean(axis=1)
+        spans = theirs[:, LEFT_EYE] - theirs[:, RIGHT_EYE]
+        shares = (
+            apart / np.linalg.norm(each, axis=1) for each in (spans.mean(axis=1), spans[:, 0])
         )
-        errors.append(np.linalg.norm(ours - theirs, axis=1).mean() / between_eyes)
-    rows = [
-        [
-            f"landmarks against mediapipe 0.10.21, {len(photos)} photos",
-            f"{np.mean(errors):.2%} of the distance between eye centres",
-        ],
-        ["fp32 tower against transformers", f"{tower_error():.1e} relative error"],
-    ]
-    return table("Parity", ["check", "mean difference"], rows)
+        rows.append([mode, *(f"{each.mean():.2%}" for each in shares)])
+    header = ["mediapipe 0.10.21", "of the eye centres' distance", "of the outer corners'"]
+    note = f"The fp32 tower differs from transformers' by {tower_error():.1e}, relatively."
+    return table(f"Mean landmark difference, {len(photos)} photos", header, rows, note)
 
 
 def landmark_speed(inputs: Inputs) -> str:

@@ -58,7 +58,7 @@ def overload(inputs: Inputs) -> str:
             peak = closed_loop(kind(port), endless, 6 if len(payloads) > 4 else 3, 8).rate
             with probing(server) as waits:
                 flood = open_loop(kind(port), endless, 10 * peak, _OVERLOAD_SECONDS)
-            others = sorted(map(str, set(flood.statuses) - {200}))
+            others = [f"{n} x {status}" for status, n in flood.statuses.items() if status != 200]
             memory = resident_mb(server.process.pid, peak=True)
         rows.append(
             [

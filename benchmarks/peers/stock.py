@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 
-def face_mesh():
+def face_mesh(*, tracking=False):
     import mediapipe
 
-    return mediapipe.solutions.face_mesh.FaceMesh(static_image_mode=True, max_num_faces=10)
+    return mediapipe.solutions.face_mesh.FaceMesh(
+        static_image_mode=not tracking, max_num_faces=1 if tracking else 10
+    )
 
 
 def siglip(threads):
@@ -55,6 +57,11 @@ if __name__ == "__main__":
     elif task == "landmarks":
         mesh = face_mesh()
         result = [landmarks(mesh, decoded(each)).tolist() for each in files]
+    elif task == "second-frame-landmarks":
+        meshes = ((face_mesh(tracking=True), decoded(each)) for each in files)
+        result = [
+            [landmarks(mesh, picture) for _ in range(2)][1].tolist() for mesh, picture in meshes
+        ]
     else:
         mesh = face_mesh()
         result = 1000 * seconds_each(lambda each: mesh.process(decoded(each)), files * 3)
