@@ -15,7 +15,6 @@ import uvloop
 from facevalue.v1 import facevalue_pb2 as proto
 from facevalue.v1.facevalue_pb2_grpc import FaceValueStub
 
-
 _MOST_BYTES_OUTSTANDING = 1e9
 
 
