@@ -2,13 +2,14 @@
 
 import logging
 import threading
-from typing import Protocol, cast
+from typing import Protocol
 
 import redis
 from cachetools import TTLCache
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from facevalue.analysis import Analysis, pack, unpack
 from facevalue.metrics import Metrics
 from facevalue.settings import Settings
 
@@ -16,11 +17,14 @@ _log = logging.getLogger(__name__)
 
 _REDIS_TIMEOUT_S = 0.2
 _UPKEEP_EVERY_S = 1.0
+_OBJECT_BYTES = 600  # about what Python adds to an entry, and to each of its faces
 
 
 class Store(Protocol):
-    def get(self, key: str) -> bytes | None: ...
-    def put(self, key: str, value: bytes) -> None: ...
+    in_process: bool  # so reading never waits
+
+    def get(self, key: str) -> Analysis | None: ...
+    def put(self, key: str, analysis: Analysis) -> None: ...
     def close(self) -> None: ...
 
 
@@ -34,10 +38,12 @@ def open_store(settings: Settings, metrics: Metrics) -> Store:
 
 
 class NoStore:
+    in_process = False
+
     def get(self, key: str) -> None:
         return None
 
-    def put(self, key: str, value: bytes) -> None:
+    def put(self, key: str, analysis: Analysis) -> None:
         pass
 
     def close(self) -> None:
@@ -63,19 +69,21 @@ class _TendedStore:
 
 
 class MemoryStore(_TendedStore):
+    in_process = True
+
     def __init__(self, most_bytes: int, ttl_s: float) -> None:
-        self._entries: TTLCache[str, bytes] = TTLCache(most_bytes, ttl_s, getsizeof=len)
+        self._entries: TTLCache[str, Analysis] = TTLCache(most_bytes, ttl_s, getsizeof=_size_of)
         self._lock = threading.Lock()
         super().__init__()
 
-    def get(self, key: str) -> bytes | None:
+    def get(self, key: str) -> Analysis | None:
         with self._lock:
             return self._entries.get(key)
 
-    def put(self, key: str, value: bytes) -> None:
-        if len(value) <= self._entries.maxsize:
+    def put(self, key: str, analysis: Analysis) -> None:
+        if _size_of(analysis) <= self._entries.maxsize:
             with self._lock:
-                self._entries[key] = value
+                self._entries[key] = analysis
 
     def _tend(self) -> None:
         # Entries are biometric, so they must go on time even when no request comes.
@@ -83,8 +91,17 @@ class MemoryStore(_TendedStore):
             self._entries.expire()
 
 
+def _size_of(analysis: Analysis) -> int:
+    return _OBJECT_BYTES + sum(
+        _OBJECT_BYTES + len(face.landmark_bytes) + len(face.embedding_bytes)
+        for face in analysis.faces
+    )
+
+
 class RedisStore(_TendedStore):
     """After one failure requests pass Redis by, until a background ping finds it well again."""
+
+    in_process = False
 
     def __init__(self, url: str, ttl_s: int, metrics: Metrics) -> None:
         self._redis = redis.Redis.from_url(
@@ -98,11 +115,12 @@ class RedisStore(_TendedStore):
         self._up = True
         super().__init__()
 
-    def get(self, key: str) -> bytes | None:
-        return cast(bytes | None, self._command("GET", key))
+    def get(self, key: str) -> Analysis | None:
+        stored = self._command("GET", key)
+        return unpack(key, stored) if isinstance(stored, bytes) else None
 
-    def put(self, key: str, value: bytes) -> None:
-        self._command("SET", key, value, "EX", self._ttl_s)
+    def put(self, key: str, analysis: Analysis) -> None:
+        self._command("SET", key, pack(key, analysis), "EX", self._ttl_s)
 
     def close(self) -> None:
         super().close()

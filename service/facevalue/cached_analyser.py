@@ -5,7 +5,7 @@ import threading
 from weakref import WeakValueDictionary
 
 from facevalue.analyser import Analyser, Wanted
-from facevalue.analysis import RECORD_VERSION, Analysis, pack, unpack
+from facevalue.analysis import RECORD_VERSION, Analysis
 from facevalue.cache import Store
 from facevalue.metrics import Metrics
 
@@ -28,19 +28,29 @@ class CachedAnalyser:
         self._flights_lock = threading.Lock()
 
     def analyse(self, image: bytes, wanted: Wanted) -> Analysis:
-        key = self._prefix + hashlib.sha256(image).hexdigest()
+        key = self._key(image)
         with self._flights_lock:
             flight = self._flights.setdefault(key, _Flight())
         with flight.turn:
-            known = flight.analysis or self._stored(key)
-            if known and all(known.faces[index].embedding_bytes for index in wanted(known)):
-                self._hits.inc()
-                return known
+            known = flight.analysis or self._store.get(key)
+            if hit := self._hit(known, wanted):
+                return hit
             self._misses.inc()
             flight.analysis = self._analyser.analyse(image, wanted, known)
-            self._store.put(key, pack(key, flight.analysis))
+            self._store.put(key, flight.analysis)
             return flight.analysis
 
-    def _stored(self, key: str) -> Analysis | None:
-        stored = self._store.get(key)
-        return unpack(key, stored) if isinstance(stored, bytes) else None
+    def recall(self, image: bytes, wanted: Wanted) -> Analysis | None:
+        """What `analyse` would return, if that needs no work and no waiting."""
+        if not self._store.in_process:
+            return None
+        return self._hit(self._store.get(self._key(image)), wanted)
+
+    def _key(self, image: bytes) -> str:
+        return self._prefix + hashlib.sha256(image).hexdigest()
+
+    def _hit(self, known: Analysis | None, wanted: Wanted) -> Analysis | None:
+        if not known or not all(known.faces[index].embedding_bytes for index in wanted(known)):
+            return None
+        self._hits.inc()
+        return known

@@ -45,6 +45,8 @@ from facevalue.settings import Settings
 from facevalue_exporter.build import SENTENCE_ENCODER_FILE, SENTENCE_TOKENIZER_FILE, shipped_bundle
 from facevalue_exporter.manifest import verify
 
+_MOST_FACES_RECALLED = 10
+
 
 class Predictor(AbstractContextManager["Predictor"]):
     """Loads a bundle, building the shipped one on first use. Any number of threads may share it."""
@@ -101,6 +103,26 @@ class Predictor(AbstractContextManager["Predictor"]):
         check_image_size(len(image))
         question, shift = self.check(options)
         analysis = self._analyser.analyse(image, lambda found: chosen(found, options))
+        return self._answer(image, analysis, options, question, shift)
+
+    def recall(self, image: bytes, options: Options) -> Prediction | None:
+        """What `run` would return, if the image and the traits are known and nothing slow is
+        asked for. It is quick enough for an event loop."""
+        slow = options.warp or options.include or options.max_faces > _MOST_FACES_RECALLED
+        if slow or not self._traits.has_read(options.traits):
+            return None
+        question, _ = self.check(options)
+        analysis = self._analyser.recall(image, lambda found: chosen(found, options))
+        return self._answer(image, analysis, options, question, None) if analysis else None
+
+    def _answer(
+        self,
+        image: bytes,
+        analysis: Analysis,
+        options: Options,
+        question: Question,
+        shift: Floats | None,
+    ) -> Prediction:
         indices = chosen(analysis, options)
         if not indices:
             raise why_none(analysis, options)

@@ -1,9 +1,11 @@
 """The cache, against a real Redis that is made to fail in each way."""
 
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from facevalue.analysis import AnalysedFace, Analysis
 from facevalue.cache import MemoryStore
 from tests.support.photos import PAIR, PORTRAIT, unseen
 from tests.support.processes import eventually, free_port, redis_server, serving
@@ -95,9 +97,32 @@ def test_redis_holding_garbage(cached, redis, predictor, damage):
 
 
 def test_the_memory_store_is_bounded_and_forgets_unprompted():
-    store = MemoryStore(most_bytes=100, ttl_s=0.5)
-    for key, size in (("a", 60), ("b", 60), ("too large", 101)):
-        store.put(key, bytes(size))
-    assert [store.get(key) for key in ("a", "b", "too large")] == [None, bytes(60), None]
+    def entry(size):
+        return Analysis((1, 1), 0, None, [AnalysedFace(None, 1, None, 0, 1, bytes(size))])
+
+    store = MemoryStore(most_bytes=100_000, ttl_s=0.5)
+    for key, size in (("a", 60_000), ("b", 60_000), ("too large", 100_001)):
+        store.put(key, entry(size))
+    assert [store.get(key) for key in ("a", "b", "too large")] == [None, entry(60_000), None]
     assert eventually(lambda: not store._entries._Cache__data)
     store.close()
+
+
+def test_an_answer_from_memory_is_the_fresh_one(client, predictor):
+    client.predict(image := unseen(PAIR))
+    for options in (
+        {"traits": ["kind", "not smart"], "demographics": {"age": 61, "region": "Kenya"}},
+        {"max_faces": 1, "focal_length_35mm": 26, "id": "again"},
+    ):
+        answers = [client.predict(image, **options) for _ in range(2)]
+        assert answers == [predictor.predict(unseen(PAIR), **options)] * 2
+
+
+def test_an_answer_from_memory_does_not_wait_for_a_worker(bundle):
+    with serving(threads=1) as server, server.client() as client, ThreadPoolExecutor(6) as pool:
+        first = client.predict(PORTRAIT)
+        slow = [pool.submit(client.predict, PORTRAIT, include=["distance_sweep"]) for _ in range(6)]
+        eventually(lambda: server.metric("facevalue_queue_depth") >= 4)
+        assert client.predict(PORTRAIT) == first
+        assert server.metric("facevalue_queue_depth") > 0
+        assert all(each.result().faces for each in slow)

@@ -1,4 +1,5 @@
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
@@ -6,6 +7,7 @@ import httpx
 import pytest
 
 from facevalue import errors
+from facevalue.serving.gateway import RETRY_AFTER_S
 from tests.support.photos import PORTRAIT, unseen
 from tests.support.processes import eventually, serving
 
@@ -51,6 +53,14 @@ def test_bytes_beyond_the_budget_are_refused_before_they_are_sent(small):
         answer = second.recv(4096).decode()
     assert answer.startswith("HTTP/1.1 503")
     assert "retry-after: 1" in answer.lower()
+
+
+def test_a_large_call_does_not_make_a_small_one_look_large(small):
+    with small.client("grpc") as client:
+        client.predict(PORTRAIT + bytes(30 * 2**20))
+        with upload(small, 50 * 2**20, bytes(45 * 2**20)):
+            time.sleep(RETRY_AFTER_S)
+            assert client.predict(PORTRAIT).faces
 
 
 def test_slow_uploads_hold_no_worker_and_no_place_in_the_queue(small, transport):

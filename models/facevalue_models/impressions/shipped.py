@@ -11,7 +11,7 @@ from facevalue.arrays import Floats
 from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.movement import save_shift_directions
 from facevalue.impressions.heads import FUSION_FILE, Degradation, Heads, HeadsCard, Output
-from facevalue.impressions.traits import INFERRED_CENTRE, INFERRED_SPREAD
+from facevalue.impressions.traits import INFERRED_CENTRE, INFERRED_SPREAD, mixed_error
 from facevalue.impressions.viewer import ViewerField
 from facevalue.impressions.vocabulary import Vocabulary
 from facevalue.impressions.wording import slug
@@ -148,7 +148,7 @@ def train_impressions(data: Path, extractor: Extractor, weights: Path, out: Path
     scores[[*unrated.PSA_INFERRED, *unrated.VISIBLE]] = raw * stretch + offset
 
     errors = errors_by_domain(fit.misses(), synthetic) @ served
-    mixed_errors = np.sqrt(errors**2 @ to_mixed**2) * stretch[: to_mixed.shape[1]]
+    mixed_errors = mixed_error(errors, to_mixed) * stretch[: to_mixed.shape[1]]
     errors = np.hstack([errors, mixed_errors, np.full((2, len(unrated.VISIBLE)), _VISIBLE_ERROR)])
     fields = viewer_fields(corpus, psa)
     width = sum(len(field.centre) for field in fields)

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from typing import Any, TypeAlias
 
 import grpc
+from cachetools import TTLCache
 from google.protobuf.message import DecodeError
 
 from facevalue.errors import FaceValueError, InvalidRequestError, OverloadedError
@@ -27,6 +28,7 @@ _READS_AT_ONCE = 3
 _READ_TURN_S = 0.5
 _MOST_AWAITING_TURN = 48
 _MOST_STREAMS = 16
+_REMEMBERED_CONNECTIONS = 1024
 _WAIT_FOR_ROOM_S = 0.02
 
 
@@ -36,7 +38,7 @@ class Service:
         self._gateway = gateway
         self._read_turns = asyncio.Semaphore(_READS_AT_ONCE)
         self._streams = 0
-        self._last_size = 0
+        self._last_sizes: TTLCache[str, int] = TTLCache(_REMEMBERED_CONNECTIONS, RETRY_AFTER_S)
         self._awaiting_turn = 0
 
     def handler(self) -> grpc.GenericRpcHandler:
@@ -71,18 +73,19 @@ class Service:
             _answering(context) as (headers, name),
             self._gateway.request("grpc", name, headers) as upload,
         ):
-            return await self._run(await self._read_in_turn(context, upload))
+            return await self._run(await self._read_in_turn(context, upload), upload)
 
     async def _read_in_turn(self, context: _Context, upload: Upload) -> proto.PredictRequest:
-        # The last message's size is the best guess at this one's.
-        self._gateway.admission.check_room(self._last_size)
+        # The best guess at this message's size is the one just before it on its connection.
+        likely_size = self._last_sizes.get(context.peer(), 0)
+        self._gateway.admission.check_room(likely_size)
         if self._awaiting_turn >= _MOST_AWAITING_TURN:
             raise OverloadedError("The server is receiving all that it can. Try again in a second.")
         self._awaiting_turn += 1
         try:
             async with self._read_turns:
                 self._gateway.admission.check_room()
-                upload.add(self._last_size)
+                upload.add(self._last_sizes.get(context.peer(), 0))
                 reading = asyncio.ensure_future(context.read())
                 await asyncio.wait([reading], timeout=_READ_TURN_S)
         finally:
@@ -90,17 +93,16 @@ class Service:
         wire = await reading
         if not isinstance(wire, bytes):
             raise InvalidRequestError("The call carried no request.")
-        self._last_size = len(wire)
+        self._last_sizes[context.peer()] = len(wire)
         upload.add(len(wire) - upload.size)
         return _parsed(wire)
 
-    async def _run(self, request: proto.PredictRequest) -> proto.PredictResponse:
-        def job() -> proto.PredictResponse:
-            return to_message(
-                self._gateway.predictor.run(*from_request(request)), proto.PredictResponse
-            )
-
-        return await self._gateway.start(job)
+    async def _run(self, request: proto.PredictRequest, upload: Upload) -> proto.PredictResponse:
+        return await self._gateway.start(
+            upload.size,
+            lambda: from_request(request),
+            lambda prediction: to_message(prediction, proto.PredictResponse),
+        )
 
     async def _predict_stream(self, _: Any, context: _Context) -> None:
         async with _answering(context) as (headers, name):
@@ -158,7 +160,9 @@ class Service:
                 while not self._gateway.admission.has_room(len(wire)):
                     await asyncio.sleep(_WAIT_FOR_ROOM_S)
                 upload.add(len(wire))
-                return proto.PredictStreamResponse(id=item_id, result=await self._run(request))
+                return proto.PredictStreamResponse(
+                    id=item_id, result=await self._run(request, upload)
+                )
         except FaceValueError as error:
             return proto.PredictStreamResponse(id=item_id, error=error_message(error))
 

@@ -10,6 +10,7 @@ from facevalue.errors import FaceValueError, check_image_size
 from facevalue.http.bodies import parse_body
 from facevalue.http.problems import problem_response
 from facevalue.limits import MAX_BODY_BYTES
+from facevalue.schema import Options
 from facevalue.serving.admission import Upload
 from facevalue.serving.gateway import CallerLeftError, Gateway
 from facevalue.serving.logs import request_id
@@ -30,14 +31,13 @@ async def answer(gateway: Gateway, request: Request[Any, Any, Any]) -> Response[
             gateway.admission.check_room(declared)
             chunks = await _read_body(request, upload)
 
-            def job() -> bytes:
+            def parse() -> tuple[bytes, Options]:
                 body = b"".join(chunks)
                 chunks.clear()
-                image, options = parse_body(body, sent.get("content-type", ""))
-                del body
-                return msgspec.json.encode(gateway.predictor.run(image, options))
+                return parse_body(body, sent.get("content-type", ""))
 
-            encoded = await _unless_caller_leaves(request, gateway.start(job))
+            work = gateway.start(upload.size, parse, msgspec.json.encode)
+            encoded = work.result() if work.done() else await _unless_caller_leaves(request, work)
     except FaceValueError as error:
         return problem_response(error, headers)
     except CallerLeftError:

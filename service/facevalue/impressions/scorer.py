@@ -1,17 +1,16 @@
 """Runs the fusion model, and turns its outputs into scores with intervals."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from facevalue.analysis import AnalysedFace
-from facevalue.arrays import Floats
 from facevalue.impressions.heads import FUSION_FILE, Heads
-from facevalue.impressions.traits import Scale
+from facevalue.impressions.traits import Scale, mixed_error
 from facevalue.impressions.viewer import Viewer
 from facevalue.runtime import Session
 from facevalue.schema import Impression
@@ -42,46 +41,23 @@ class Scorer:
             self._degradation.by_face_px(max(face.box.width, face.box.height)),
             self._degradation.by_turn_degrees(math.hypot(face.pose.pitch, face.pose.yaw)),
         )
-        used = [[name for name in each.viewer_fields if name in viewer.fields] for each in scales]
-
-        # Summed row by row, so that a score does not depend on which others were asked for.
-        table = _table(scales)
-        average, own = (outputs[:, None] * table.weights).sum(axis=2) + table.offsets
-        score = np.where([bool(each) for each in used], own, average).clip(0, 100)
-        error = np.hypot((errors * table.error_weights).sum(axis=1), table.inferred_errors)
-        margin = Z_90 * np.hypot(error, degraded * table.spreads)
-        bounded = np.clip([score, score - margin, score + margin], 0, 100).round(1).tolist()
-        ranks = (
-            np.rint(100 * (table.quantiles < average[:, None]).mean(axis=1)).astype(int).tolist()
-        )
-        return [
-            Impression(text, middle, low, high, rank, scale.basis, fields, scale.label)
-            for text, middle, low, high, rank, scale, fields in zip(
-                texts, *bounded, ranks, scales, used, strict=True
+        outputs, errors = outputs.astype(float), errors[0].astype(float)
+        impressions = []
+        # One by one, so that a score does not depend on which others were asked for.
+        for text, scale in zip(texts, scales, strict=True):
+            average, own = (each + scale.offset for each in (outputs @ scale.weights).tolist())
+            used = [name for name in scale.viewer_fields if name in viewer.fields]
+            score = _on_scale(own if used else average)
+            margin = Z_90 * math.hypot(
+                mixed_error(errors, scale.weights), scale.inferred_error, degraded * scale.spread
             )
-        ]
+            low, high = _on_scale(score - margin), _on_scale(score + margin)
+            rank = bisect_left(scale.percentiles, average)
+            impressions.append(
+                Impression(text, score, low, high, rank, scale.basis, used, scale.label)
+            )
+        return impressions
 
 
-class _Table(NamedTuple):
-    weights: Floats
-    offsets: Floats
-    error_weights: Floats
-    inferred_errors: Floats
-    spreads: Floats
-    quantiles: Floats
-
-
-@lru_cache(64)
-def _table(scales: tuple[Scale, ...]) -> _Table:
-    rows = [
-        (
-            each.weights,
-            each.offset,
-            each.error_weights,
-            each.inferred_error,
-            each.spread,
-            np.quantile(each.reference, np.linspace(0.005, 0.995, 100)),
-        )
-        for each in scales
-    ]
-    return _Table(*(np.array(column) for column in zip(*rows, strict=True)))
+def _on_scale(score: float) -> float:
+    return round(min(max(score, 0.0), 100.0), 1)

@@ -1,11 +1,12 @@
 """Trait text to the scale that scores it."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache, cached
 from rapidfuzz import fuzz, process
 
 from facevalue.arrays import Floats
@@ -32,18 +33,18 @@ INFERRED_ERROR = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """score = scores @ weights + offset, and its error = errors @ error_weights."""
+    """score = scores @ weights + offset, and its error is `mixed_error(errors, weights)`."""
 
     label: str
     parts: dict[str, float]  # its standard score, as a sum of the outputs' standard scores
     basis: Basis
     weights: Floats
     offset: float
-    error_weights: Floats
     inferred_error: float
     spread: float
     viewer_fields: list[str]
     reference: Floats  # the scores of the percentile population
+    percentiles: list[float]  # the score above which each one, from 1 to 100, begins
 
 
 class Traits:
@@ -54,11 +55,15 @@ class Traits:
         self._lexicon = Lexicon(vocabulary, heads)
         self._neighbours = Neighbours(encoder, load_embeddings(folder), self._lexicon)
         self._reader = PhraseReader(self._lexicon, self._neighbours, encoder)
-        self._read = lru_cache(_REMEMBERED_PHRASES)(self._read_afresh)
+        self._remembered: LRUCache[str, Scale | RefusedTrait] = LRUCache(_REMEMBERED_PHRASES)
+        self._read = cached(self._remembered, str, threading.Lock())(self._read_afresh)
 
         outputs = [output.name for output in heads.card.outputs]
         self.defaults = [name for name in _USUAL_TRAITS if name in outputs] or outputs[:4]
         self.names = list(dict.fromkeys([*outputs, *self._lexicon.concepts]))
+
+    def has_read(self, texts: Sequence[str]) -> bool:
+        return all(text in self._remembered for text in texts or self.defaults)
 
     def scales(self, texts: Sequence[str]) -> list[Scale]:
         """Raises one error that lists every refused text."""
@@ -93,11 +98,10 @@ class Traits:
         if len(used) == 1:  # an output or its mirror image keeps that output's scale
             weights = np.sign(standardised)
             offset = 0.0 if weights.sum() > 0 else 100.0
-            error_weights, viewer_fields = abs(weights), outputs[used[0]].viewer_fields
+            viewer_fields = outputs[used[0]].viewer_fields
         else:
             weights = standardised / spreads * INFERRED_SPREAD / self._lexicon.spread(standardised)
             offset = INFERRED_CENTRE - float(reference.mean(axis=0) @ weights)
-            error_weights = abs(weights) * independent_share(standardised)
             viewer_fields = []
         scores = reference @ weights + offset
         spread = float(scores.std())
@@ -108,17 +112,17 @@ class Traits:
             basis="rated" if rated else "inferred",
             weights=weights,
             offset=offset,
-            error_weights=error_weights,
             inferred_error=0 if rated else INFERRED_ERROR * spread,
             spread=spread,
             viewer_fields=viewer_fields,
             reference=scores,
+            percentiles=np.quantile(scores, np.linspace(0.005, 0.995, 100)).tolist(),
         )
 
 
-def independent_share(weights: Floats) -> float:
-    """How much of the parts' summed errors is left in a mix, if those errors are independent."""
-    return float(np.linalg.norm(weights) / abs(weights).sum())
+def mixed_error(errors: Floats, weights: Floats) -> Floats:
+    """The error of `scores @ weights`, taking the scores' errors to be independent."""
+    return np.sqrt((errors * errors) @ (weights * weights))
 
 
 def _explain(refused: RefusedTrait) -> str:

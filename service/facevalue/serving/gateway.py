@@ -12,6 +12,7 @@ from typing import TypeVar
 from facevalue.errors import DeadlineExceededError, FaceValueError
 from facevalue.metrics import Metrics
 from facevalue.predictor import Predictor
+from facevalue.schema import Options, Prediction
 from facevalue.serving.access import Keys
 from facevalue.serving.admission import Admission, Upload
 from facevalue.settings import Settings
@@ -20,6 +21,8 @@ _log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
 
 RETRY_AFTER_S = 1
+# Parsing and hashing this much holds up the event loop for about a millisecond.
+_MOST_BYTES_ON_LOOP = 2**20
 
 
 class CallerLeftError(Exception):
@@ -73,10 +76,25 @@ class Gateway:
                 logging.DEBUG if code == "overloaded" else logging.INFO, "predict", extra=fields
             )
 
-    def start(self, job: Callable[[], _Result]) -> "asyncio.Future[_Result]":
-        """Runs `job` on a worker. Cancelling the future drops the job if it has not begun."""
-        self.admission.join_queue()
+    def start(
+        self,
+        size: int,
+        parse: Callable[[], tuple[bytes, Options]],
+        encode: Callable[[Prediction], _Result],
+    ) -> "asyncio.Future[_Result]":
+        """Answers a request of `size` bytes from memory at once, or else on a worker. Cancelling
+        the future drops work that has not begun."""
         loop = asyncio.get_running_loop()
+        parsed = parse() if size <= _MOST_BYTES_ON_LOOP else None
+        if parsed and (prediction := self.predictor.recall(*parsed)):
+            future: asyncio.Future[_Result] = loop.create_future()
+            future.set_result(encode(prediction))
+            return future
+
+        def job() -> _Result:
+            return encode(self.predictor.run(*(parsed or parse())))
+
+        self.admission.join_queue()
         future = loop.run_in_executor(self._workers, contextvars.copy_context().run, job)
         future.add_done_callback(lambda _: self.admission.leave_queue())
         return future
