@@ -27,6 +27,7 @@ Encoder = Annotated[EncoderName, typer.Option(help="Which face encoder.")]
 SkipMissing = Annotated[
     bool, typer.Option("--skip-missing", help="Pass over rows whose photo is not there.")
 ]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the bundle at --out.")]
 
 
 @app.command()
@@ -51,9 +52,7 @@ def fit(
         Path | None, typer.Option(help="Your own restricted.toml; an empty file restricts nothing.")
     ] = None,
     skip_missing: SkipMissing = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the bundle at --out.")
-    ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train a bundle on your own ratings, starting from the upstream networks alone."""
     if not scale[0] < scale[1]:
@@ -91,9 +90,7 @@ def fit_distance(
         Path | None, typer.Option(help="The bundle to start from. [default: the shipped one]")
     ] = None,
     skip_missing: SkipMissing = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the bundle at --out.")
-    ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Evaluate the distance model on your own measured photos, and adapt it to them."""
     _check(out, overwrite=overwrite)

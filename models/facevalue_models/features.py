@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from facevalue.analysis import RECORD_VERSION
+import facevalue
 from facevalue.arrays import Floats
 from facevalue.errors import FaceValueError
 from facevalue.faces.mesh import LANDMARK_COUNT, region_around
@@ -17,6 +17,7 @@ from facevalue.imaging.encode import encode_plain
 from facevalue.imaging.photo import Photo
 from facevalue.impressions.sentences import SentenceEncoder
 from facevalue_exporter import upstream
+from facevalue_exporter.build import DETECTOR_FILE, FACE_ENCODER_FILE, MESH_FILE
 from facevalue_exporter.locations import cache_dir
 from facevalue_exporter.manifest import read_manifest
 from facevalue_exporter.siglip import EMBEDDING_SIZE
@@ -49,7 +50,8 @@ class Extractor:
     def __init__(self, bundle: Path, *, keep: bool = True) -> None:
         self.networks = FaceNetworks.load(bundle)
         files = read_manifest(bundle).files
-        self._version = f"{RECORD_VERSION} {files['face_encoder.onnx']} {files['mesh.onnx']}"
+        self.finder_version = repr((_pipeline_code(), files[DETECTOR_FILE], files[MESH_FILE]))
+        self._version = f"{self.finder_version} {files[FACE_ENCODER_FILE]}"
         self._keep = keep
 
     def features(self, photos: Sequence[Path], views: int = 1, title: str = "Encoding") -> Features:
@@ -125,6 +127,14 @@ class Extractor:
             save_file(vars(features), file.with_suffix(".partial"))
             file.with_suffix(".partial").replace(file)
         return features
+
+
+def _pipeline_code() -> str:
+    """Of everything between a file's bytes and its features, so that none outlives its code."""
+    service = Path(facevalue.__file__).parent
+    files = [service / "imaging" / "decode.py", service / "imaging" / "photo.py"]
+    files += [*sorted((service / "faces").glob("*.py")), Path(augment.__file__)]
+    return hashlib.sha256(b"".join(each.read_bytes() for each in files)).hexdigest()
 
 
 def upstream_sentence_encoder() -> SentenceEncoder:
