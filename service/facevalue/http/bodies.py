@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -26,12 +27,24 @@ def parse_body(body: bytes, content_type: str) -> tuple[bytes, Options]:
         return _parse_form(body, parameters.get("boundary", ""))
     try:
         raw = msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=dict[str, msgspec.Raw])
+        image = _plain_base64(raw.get("image"))
+        if image:
+            raw["image"] = msgspec.Raw(b'""')
         fields = {name: _small(name, value) for name, value in raw.items()}
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise InvalidRequestError(f"The body is not a JSON object. {_HOW_TO_SEND}") from None
     request = check_options(fields, PredictRequest)
-    image, request.image = _from_base64(request.image), ""
+    image, request.image = image or _from_base64(request.image), ""
     return image, request
+
+
+def _plain_base64(value: msgspec.Raw | None) -> bytes | None:
+    """The usual case, decoded where it lies: a copy as text would cost as much again."""
+    quoted = memoryview(value or b"")
+    if bytes(quoted[:1]) == b'"':
+        with suppress(ValueError):
+            return pybase64.b64decode(quoted[1:-1], validate=True)
+    return None
 
 
 def _small(name: str, value: msgspec.Raw) -> Any:

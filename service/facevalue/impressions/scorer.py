@@ -32,8 +32,7 @@ class Scorer:
     def score(self, face: AnalysedFace, question: Question) -> list[Impression]:
         texts, scales, viewer = question
         # A leading 1 stands for the average viewer, who is row 0.
-        viewers = np.zeros((2, 1 + len(viewer.features)), np.float32)
-        viewers[:, 0], viewers[1, 1:] = 1, viewer.features
+        viewers = np.array([[1] + [0] * len(viewer.features), [1, *viewer.features]], np.float32)
         outputs, errors = self._fusion.run(
             face=face.embedding()[None].astype(np.float32), viewer=viewers
         )

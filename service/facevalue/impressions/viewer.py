@@ -2,13 +2,12 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import msgspec
-import numpy as np
 
-from facevalue.arrays import Floats
 from facevalue.errors import InvalidRequestError
 from facevalue.impressions.regions import is_country, region_of
 from facevalue.impressions.wording import slug
@@ -34,16 +33,17 @@ class ViewerField(msgspec.Struct, frozen=True):
     values: list[str] = []
     knots: list[float] = []
 
-    def features(self, value: str | float) -> Floats | None:
+    def features(self, value: str | float) -> list[float] | None:
         """None for a value that is allowed but that the training data says nothing about."""
         if self.knots:
-            ramps = (self._number(value) - np.array(self.knots[:-1])) / np.diff(self.knots)
-            return np.asarray(np.clip(ramps, 0, 1) - self.centre)
+            number = self._number(value)
+            ramps = ((number - low) / (high - low) for low, high in pairwise(self.knots))
+            return self._centred(min(max(each, 0), 1) for each in ramps)
         category = category_of(self.name, value)
         if category not in self.values and self.name == "region":
             category = region_of(category) or category
         if category in self.values:
-            return np.asarray(np.eye(len(self.values))[self.values.index(category)] - self.centre)
+            return self._centred(each == category for each in self.values)
         if self.name in _GENDER_FIELDS or (self.name == "region" and is_country(category)):
             return None
         countries = " or a country" if self.name == "region" else ""
@@ -54,6 +54,9 @@ class ViewerField(msgspec.Struct, frozen=True):
     def describe(self) -> DemographicField:
         limits = (self.knots[0], self.knots[-1]) if self.knots else (None, None)
         return DemographicField(self.name, self.values, *limits)
+
+    def _centred(self, features: Iterable[float]) -> list[float]:
+        return [each - centre for each, centre in zip(features, self.centre, strict=True)]
 
     def _number(self, value: str | float) -> float:
         try:
@@ -76,7 +79,7 @@ def category_of(field: str, value: str | float) -> str:
 
 @dataclass(frozen=True)
 class Viewer:
-    features: Floats
+    features: list[float]
     fields: frozenset[str]
 
 
@@ -90,12 +93,12 @@ def field_named(fields: Sequence[ViewerField], name: str) -> ViewerField:
 
 
 def encode_viewer(fields: Sequence[ViewerField], demographics: Demographics | None) -> Viewer:
-    given: dict[str, Floats] = {}
+    given: dict[str, list[float]] = {}
     for name, value in (demographics or {}).items():
         field = field_named(fields, name)
         if value is None or not str(value).strip() or (features := field.features(value)) is None:
             continue
-        if not np.array_equal(given.setdefault(field.name, features), features):
+        if given.setdefault(field.name, features) != features:
             raise InvalidRequestError(f"`demographics` gives `{field.name}` twice, differently.")
-    parts = [given.get(field.name, np.zeros(len(field.centre))) for field in fields]
-    return Viewer(np.concatenate([[], *parts]).astype(np.float32), frozenset(given))
+    parts = [given.get(field.name, [0.0] * len(field.centre)) for field in fields]
+    return Viewer([each for part in parts for each in part], frozenset(given))

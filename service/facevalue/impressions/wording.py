@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import TypeAlias
 
 Words: TypeAlias = tuple[str, ...]
@@ -59,6 +60,7 @@ def _plain(text: str) -> str:
     return "".join(visible).casefold()
 
 
+@lru_cache(1024)
 def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", _plain(text)).strip("-")
 

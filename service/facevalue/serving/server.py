@@ -44,6 +44,7 @@ def serve(settings: Settings) -> None:
             lifespan="off",
             ws="none",
             server_header=False,
+            proxy_headers=False,
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
             timeout_keep_alive=75,  # longer than a load balancer's, which then closes first
