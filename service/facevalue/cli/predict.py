@@ -1,5 +1,7 @@
 """`facevalue predict`."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,6 +62,8 @@ def predict(
     from facevalue.inputs import image_bytes
     from facevalue.options import options_from
     from facevalue.predictor import Predictor
+    from facevalue.runtime import usable_cores
+    from facevalue.schema import Prediction
 
     fields: dict[str, Any] = {
         "traits": flags.trait_list(traits),
@@ -72,27 +76,29 @@ def predict(
         "include": ["distance_sweep"] if sweep else [],
     }
     options, results = options_from(fields), []
-    with Predictor(
-        flags.settings_from(model_dir=model_dir, encoder=encoder, threads=1)
-    ) as predictor:
+    settings = flags.settings_from(model_dir=model_dir, encoder=encoder, threads=1)
+    with Predictor(settings) as predictor, ExitStack() as stack:
         predictor.check(options)
-        for photo in photos:
-            try:
-                image = image_bytes(photo)
-                prediction = predictor.run(image, options)
-            except (FaceValueError, OSError) as error:
-                complain(
-                    explain(error) if isinstance(error, OSError) else f"{photo}: {explain(error)}"
-                )
-                continue
+        pool = ThreadPoolExecutor(usable_cores())
+        stack.callback(pool.shutdown, cancel_futures=True)  # so that Ctrl-C does not wait for all
+
+        def work(photo: Path) -> Prediction:
+            prediction = predictor.run(image := image_bytes(photo), options)
             prediction.id = printable(str(photo))
-            results.append(prediction)
-            if out and prediction.warp:
-                out.write_bytes(prediction.warp.image)
             if figure:
                 from facevalue.cli.figure import draw_figure
 
                 draw_figure(image, prediction).save(figure, quality=90)
+            return prediction
+
+        for photo, job in [(photo, pool.submit(work, photo)) for photo in photos]:
+            try:
+                results.append(job.result())
+            except (FaceValueError, OSError) as error:
+                named = "" if isinstance(error, OSError) else f"{photo}: "
+                complain(named + explain(error))
+    if out and results and results[0].warp:
+        out.write_bytes(results[0].warp.image)
 
     if as_json:
         for prediction in results:
