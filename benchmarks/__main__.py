@@ -3,7 +3,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import batch, footprint, parity, resilience, shapes, throughput
+from benchmarks import batch, footprint, parity, resilience, scaling, shapes, throughput
 from benchmarks.inputs import Inputs
 from facevalue.runtime import usable_cores
 from facevalue_exporter.build import shipped_bundle
@@ -18,6 +18,8 @@ PARTS = {
     "redis": resilience.redis_faults,
     "soak": resilience.soak,
     "archive": batch.archive,
+    "endpoints": scaling.endpoints,
+    "training": scaling.training,
     "parity": parity.parity,
 }
 USUAL = ["uncached", "cached", "shapes", "landmarks", "footprint"]
