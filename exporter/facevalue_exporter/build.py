@@ -26,7 +26,8 @@ def shipped_bundle(encoder: str = "fast") -> Path:
     """The bundle in the user's cache, built if this is the first run with these weights."""
     weights = shipped_weights()
     recipe = weights / "encoders" / encoder
-    heads = [weights / "text", weights / "geometry", weights / "impressions" / encoder]
+    heads = [weights / "text", weights / "geometry"]
+    heads += [weights / part / encoder for part in ("appearance", "impressions")]
     return _cached(encoder, recipe, heads)
 
 

@@ -26,14 +26,16 @@ class EncoderRecipe:
     name: str
     crop: Crop
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    round_crop: bool = False
 
     @classmethod
     def load(cls, folder: Path) -> "EncoderRecipe":
         described = msgspec.json.decode((folder / _RECIPE_FILE).read_bytes())
-        return cls(described["name"], Crop(**described["crop"]), load_file(folder / _ARRAYS_FILE))
+        crop, arrays = Crop(**described["crop"]), load_file(folder / _ARRAYS_FILE)
+        return cls(described["name"], crop, arrays, described["round_crop"])
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        described = msgspec.json.encode({"name": self.name, "crop": self.crop})
-        (folder / _RECIPE_FILE).write_bytes(described + b"\n")
+        described = {"name": self.name, "crop": self.crop, "round_crop": self.round_crop}
+        (folder / _RECIPE_FILE).write_bytes(msgspec.json.encode(described) + b"\n")
         save_file(self.arrays, folder / _ARRAYS_FILE)

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
 from facevalue_exporter.encoder_recipe import EncoderRecipe
 from facevalue_exporter.graph import MICROSOFT, Graph
+from facevalue_exporter.patches import patches_of
 
 Weights = NDArray[np.float32]
 
@@ -16,7 +16,6 @@ WIDTH = 768
 LAYERS = 12
 PATCH = 16
 _HEADS = 12
-_TRAINED_GRID = 14
 _EPSILON = 1e-6
 # Seven bits: on x86 without VNNI, sums of 8-bit products saturate.
 _LARGEST_WEIGHT = 63
@@ -46,6 +45,11 @@ class Tower:
         self._file = safe_open(weights, "numpy")
         self._recipe = recipe
         self._int8 = int8
+        self._patches = patches_of(
+            self.weight("embeddings.position_embedding.weight"),
+            recipe.crop.size // PATCH,
+            round_crop=recipe.round_crop,
+        )
 
     def build(self) -> bytes:
         graph, grid = self.graph, self._recipe.crop.size // PATCH
@@ -75,20 +79,17 @@ class Tower:
         pixels = graph.op("Reshape", pixels, graph.integers(grid, PATCH, grid, PATCH * 3))
         pixels = graph.op("Transpose", pixels, perm=[0, 2, 1, 3])
         pixels = graph.op("Reshape", pixels, graph.integers(1, grid * grid, -1))
+        if self._recipe.round_crop:
+            pixels = graph.op("Gather", pixels, graph.integers(*self._patches.kept), axis=1)
 
         kernel, bias = self._pair("embeddings.patch_embedding")
         kernel = kernel.transpose(0, 2, 3, 1).reshape(WIDTH, -1)
-        trained = self.weight("embeddings.position_embedding.weight")
-        planes = trained.T.reshape(WIDTH, _TRAINED_GRID, _TRAINED_GRID)
-        resized = [
-            cv2.resize(plane, (grid, grid), interpolation=cv2.INTER_CUBIC) for plane in planes
-        ]
-        positions = np.reshape(resized, (WIDTH, -1)).T
         # SigLIP wants pixels in -1..1; that scaling is folded into the kernel and the offset.
         tokens = graph.op(
             "MatMul", graph.op("Cast", pixels, to=1), graph.constant(kernel.T / 127.5)
         )
-        return graph.op("Add", tokens, graph.constant(positions + bias - kernel.sum(axis=1)))
+        offsets = self._patches.positions + bias - kernel.sum(axis=1)
+        return graph.op("Add", tokens, graph.constant(offsets))
 
     def _attend(self, layer: int, tokens: str) -> str:
         graph, name = self.graph, f"encoder.layers.{layer}"
@@ -154,9 +155,8 @@ class Tower:
         )
 
     def _region_weights(self, grid: int) -> NDArray[np.float64]:
-        down, across = (
-            (np.indices((grid, grid)).reshape(2, -1) + 0.5) / grid - 0.5
-        ) * self._recipe.crop.framing
+        cells = np.array(np.divmod(self._patches.kept, grid))
+        down, across = ((cells + 0.5) / grid - 0.5) * self._recipe.crop.framing
         weights = np.stack(
             [
                 np.exp(

@@ -16,7 +16,7 @@ FusionName = StrEnum("FusionName", "tensor linear dot concat attention mha3 mha8
 EvaluationPart = StrEnum(
     "EvaluationPart", "faces paper traits phrases viewers distance thesis warps"
 )
-WeightsPart = StrEnum("WeightsPart", "text encoder geometry impressions")
+WeightsPart = StrEnum("WeightsPart", "text encoder geometry appearance impressions")
 
 Photos = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="A folder of photos.")]
 Data = Annotated[

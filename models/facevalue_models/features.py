@@ -11,11 +11,12 @@ from safetensors.numpy import load_file, save_file
 import facevalue
 from facevalue.arrays import Floats
 from facevalue.errors import FaceValueError
-from facevalue.faces.mesh import LANDMARK_COUNT, region_around
+from facevalue.faces.mesh import LANDMARK_COUNT, Mesh, region_around
 from facevalue.faces.networks import FaceNetworks
 from facevalue.imaging.encode import encode_plain
 from facevalue.imaging.photo import Photo
 from facevalue.impressions.sentences import SentenceEncoder
+from facevalue.runtime import Session
 from facevalue_exporter import upstream
 from facevalue_exporter.build import DETECTOR_FILE, FACE_ENCODER_FILE, MESH_FILE
 from facevalue_exporter.locations import cache_dir
@@ -50,8 +51,9 @@ class Extractor:
     def __init__(self, bundle: Path, *, keep: bool = True) -> None:
         self.networks = FaceNetworks.load(bundle)
         files = read_manifest(bundle).files
-        self.finder_version = repr((_pipeline_code(), files[DETECTOR_FILE], files[MESH_FILE]))
-        self._version = f"{self.finder_version} {files[FACE_ENCODER_FILE]}"
+        finder = (_pipeline_code(), files[DETECTOR_FILE], files[MESH_FILE])
+        self.version = f"{finder} {files[FACE_ENCODER_FILE]}"
+        self.mesh = Mesh(Session(bundle / MESH_FILE))
         self._keep = keep
 
     def features(self, photos: Sequence[Path], views: int = 1, title: str = "Encoding") -> Features:
@@ -65,17 +67,6 @@ class Extractor:
             return self.largest_face(encode_plain(picture)) or NO_FACE
 
         return self._cached(photos, name, work, name)
-
-    def landmarks(self, photos: Sequence[Path]) -> Floats:
-        """NaN for photos in which no face is found."""
-
-        def work(path: Path) -> Features:
-            faces = self.networks.finder.find(Photo(path.read_bytes()))
-            return Features(
-                np.zeros((1, 0, 0)), faces[0].landmarks[None] if faces else NO_FACE.landmarks
-            )
-
-        return self._cached(photos, "landmarks", work, "Landmarks").landmarks
 
     def largest_face(self, image: bytes) -> Features | None:
         photo, encoder = Photo(image), self.networks.encoder
@@ -106,7 +97,7 @@ class Extractor:
         stamps = [
             (str(path.resolve()), path.stat().st_size, path.stat().st_mtime) for path in photos
         ]
-        digest = hashlib.sha256(repr((self._version, recipe, stamps)).encode()).hexdigest()
+        digest = hashlib.sha256(repr((self.version, recipe, stamps)).encode()).hexdigest()
         file = cache_dir() / "features" / f"{digest[:24]}.safetensors"
         if file.exists():
             return Features(**load_file(file))

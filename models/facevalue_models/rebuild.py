@@ -8,7 +8,7 @@ from facevalue_exporter.build import networks_bundle
 from facevalue_models.data import public
 from facevalue_models.encoder.calibration import calibrate
 from facevalue_models.features import Extractor, upstream_sentence_encoder
-from facevalue_models.geometry.shipped import train_geometry
+from facevalue_models.geometry.shipped import train_appearance, train_geometry
 from facevalue_models.impressions.shipped import train_impressions
 
 
@@ -20,9 +20,12 @@ def rebuild(data: Path, weights: Path, encoders: Collection[str], parts: Collect
         portraits = sorted(public.required(data / "london").glob("*_front/*.jpg"))
         for name in encoders:
             calibrate(name, portraits, weights / "encoders" / name)
+
+    def extractor(name: str) -> Extractor:
+        return Extractor(networks_bundle(weights / "encoders" / name))
+
     if "geometry" in parts:
-        train_geometry(data, Extractor(networks_bundle(weights / "encoders" / "fast")), weights)
-    if "impressions" in parts:
-        for name in encoders:
-            extractor = Extractor(networks_bundle(weights / "encoders" / name))
-            train_impressions(data, extractor, weights, weights / "impressions" / name)
+        train_geometry(data, extractor("fast"), weights)
+    for part, train in (("appearance", train_appearance), ("impressions", train_impressions)):
+        for name in encoders if part in parts else ():
+            train(data, extractor(name), weights, weights / part / name)

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from facevalue.analysis import AnalysedFace, Analysis
+from facevalue.arrays import Floats
 from facevalue.faces.finder import FoundFace
 from facevalue.faces.networks import FaceNetworks
 from facevalue.geometry.lens import exif_lens
@@ -50,10 +51,15 @@ class Analyser:
             for index, crop in crops.items():
                 with stage("embed"):
                     embedding = encoder.embed(crop, alone=len(self._working) == 1)
-                faces[index] = replace(
-                    faces[index], embedding_bytes=embedding.astype("<f2").tobytes()
-                )
+                faces[index] = self._with_embedding(faces[index], embedding)
         return replace(analysis, faces=faces)
+
+    def _with_embedding(self, face: AnalysedFace, embedding: Floats) -> AnalysedFace:
+        face = replace(face, embedding_bytes=embedding.astype("<f2").tobytes())
+        if not (appearance := self._geometry.appearance):
+            return face
+        nearness, pitch = appearance.blended(face.nearness, face.pose.pitch, embedding)
+        return replace(face, nearness=nearness, pose=replace(face.pose, pitch=round(pitch, 1)))
 
     @contextmanager
     def _counted(self) -> Iterator[None]:

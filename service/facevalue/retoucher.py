@@ -11,9 +11,9 @@ from facevalue.analyser import Analyser
 from facevalue.analysis import AnalysedFace, Analysis
 from facevalue.arrays import Floats
 from facevalue.errors import UnsupportedWarpError
-from facevalue.faces.align import portrait_region
 from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.movement import load_shift_directions
+from facevalue.geometry.portrait import cut_portrait
 from facevalue.geometry.warp import Alteration, alter, field_for
 from facevalue.imaging.decode import decode_upright, memory_to_decode
 from facevalue.imaging.encode import encode_altered, encode_plain
@@ -101,18 +101,16 @@ class Retoucher:
     ) -> Iterator[tuple[float, AnalysedFace]]:
         """Works on a small portrait cut from the photo, which is all that the encoder sees."""
         face = analysis.faces[index]
-        to_photo = portrait_region(face.landmarks(), _SWEEP_FRAMING).to_photo(_SWEEP_SIZE)
         with self._memory.holding(memory_to_decode(image, full_size=False)):
-            size = (_SWEEP_SIZE, _SWEEP_SIZE)
-            portrait = Photo(image, analysis.turns).sample(to_photo, size, smooth=True)
-        flat = (face.landmarks()[:, :2] - to_photo[:, 2]) @ np.linalg.inv(to_photo[:, :2]).T
-        landmarks = np.column_stack([flat, face.landmarks()[:, 2] / np.hypot(*to_photo[:, 0])])
+            portrait, landmarks = cut_portrait(
+                Photo(image, analysis.turns), face.landmarks(), _SWEEP_FRAMING, _SWEEP_SIZE
+            )
         for metres in SWEEP_METRES:
             picture = Image.fromarray(portrait)
-            field_for(self._geometry, Alteration(None, from_m, metres), landmarks, size).apply(
-                picture
-            )
-            again = self._found_again(encode_plain(picture), *flat.mean(axis=0))
+            field_for(
+                self._geometry, Alteration(None, from_m, metres), landmarks, picture.size
+            ).apply(picture)
+            again = self._found_again(encode_plain(picture), *landmarks[:, :2].mean(axis=0))
             # The portrait is an enlargement, so the original's size still sets the uncertainty.
             yield metres, replace(again, box=face.box)
 

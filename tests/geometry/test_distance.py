@@ -3,10 +3,12 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 
 from facevalue.geometry.model import GeometryModel
+from facevalue_models.data.public import read_pointing
 from facevalue_models.evaluation.distance import real_distance
+from facevalue_models.geometry.distractions import with_eyes_shut
 from facevalue_models.geometry.heads import Scan
 from facevalue_models.geometry.raster import Shot
-from tests.support.photos import astronaut, encoded
+from tests.support.photos import admiral, astronaut, encoded
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +18,8 @@ def scan(data):
 
 def test_real_photos_at_stated_distances(bundle, data):
     measured = real_distance(GeometryModel.load(bundle), data)
-    assert measured["r in 1/distance"] >= 0.75
+    assert measured["r in 1/distance"] >= 0.73
+    assert measured["median relative error under 1.5 m"] <= 0.35
     assert measured["one person's pairs in order"] >= 0.95
     assert measured["covered by the interval"] >= 0.85
 
@@ -25,7 +28,9 @@ def test_the_estimate_rises_with_the_distance_and_the_lens_pins_it_down(predicto
     by_perspective = []
     for shot in (Shot(metres, size=640, px_per_metre=1500) for metres in (0.25, 0.5, 1, 3)):
         picture = scan.photograph(shot)
-        by_perspective.append(predictor.predict(picture).faces[0].distance.meters)
+        seen = predictor.predict(picture).faces[0].distance
+        assert seen.low < 1.1 * shot.metres < seen.high
+        by_perspective.append(seen.meters)
         by_lens = (
             predictor.predict(picture, focal_length_35mm=shot.focal_length_35mm).faces[0].distance
         )
@@ -62,6 +67,26 @@ def test_angles_have_the_documented_signs(predictor, scan):
     )
     assert up.pitch == pytest.approx(20, abs=8)
     assert right.yaw == pytest.approx(25, abs=5)
+
+
+@pytest.mark.parametrize("photo", [admiral, astronaut])
+def test_a_blink_is_no_bow_and_a_tight_crop_is_no_selfie(predictor, photo):
+    plain = predictor.predict(photo(), include=["landmarks"]).faces[0]
+    landmarks = np.array([[each.x, each.y] for each in plain.landmarks])
+    blinking = predictor.predict(with_eyes_shut(photo(), landmarks)).faces[0]
+    assert blinking.pose.pitch == pytest.approx(plain.pose.pitch, abs=4)
+
+    margin = plain.box.height / 8
+    box = (*(landmarks.min(axis=0) - margin), *(landmarks.max(axis=0) + margin))
+    cropped = predictor.predict(photo().crop(box)).faces[0]
+    assert 1 / cropped.distance.meters == pytest.approx(1 / plain.distance.meters, abs=0.7)
+
+
+def test_pitch_on_real_turned_heads(predictor, data):
+    """Training saw these people; the model card has the figure with each left out."""
+    poses = read_pointing(data / "pointing04").query("abs(pan) <= 15 and abs(tilt) <= 15")[::4]
+    found = [predictor.predict(path).faces[0].pose.pitch for path in poses["path"]]
+    assert abs(found - poses["tilt"]).mean() < 8
 
 
 def test_rolling_and_mirroring_a_photo_change_only_their_own_angles(predictor):

@@ -9,6 +9,7 @@ from PIL import ExifTags, Image, ImageOps
 from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.movement import load_shift_directions
 from facevalue.geometry.warp import Alteration, field_for
+from facevalue_exporter.locations import shipped_weights
 from tests.support.photos import PAIR, PORTRAIT, admiral, astronaut, encoded, pair, pixels
 
 FAR = {"distance_m": 2, "from_distance_m": 0.3}
@@ -127,3 +128,11 @@ def test_no_allowed_warp_folds_the_picture(predictor, bundle):
         )
 
     check()
+
+
+@pytest.mark.parametrize(("encoder", "also"), [("fast", ""), ("accurate", "gender")])
+def test_a_refit_keeps_every_warp_that_was_released(encoder, also):
+    released = "age alert attractive cute dominant electable happy outgoing smug trustworthy weight"
+    shipped = load_shift_directions(shipped_weights() / "impressions" / encoder)
+    assert {*released.split(), "well-groomed", *also.split()} <= set(shipped)
+    assert "long-haired" not in shipped

@@ -38,9 +38,24 @@ def test_cross_validation_finds_signal_and_none_in_noise():
 def test_a_harsher_study_with_gaps_does_not_move_the_served_scale():
     groups, targets = np.repeat(["first", "harsh"], 60), MEANS.copy()
     targets[60:] = targets[60:] - [25, np.nan]
-    assert FaceSpace(EMBEDDINGS).ridge(targets, groups)(EMBEDDINGS[:, 0]) == pytest.approx(
+    assert FaceSpace(EMBEDDINGS).scorer(targets, groups)(EMBEDDINGS[:, 0]) == pytest.approx(
         MEANS, abs=2
     )
+
+
+def test_ratings_that_level_off_are_followed_in_order_and_exported():
+    levelling = 50 + 45 * np.tanh(1.2 * CAUSES)
+    space = FaceSpace(EMBEDDINGS)
+    curved = space.scorer(levelling, ONE_GROUP)
+    scores, readings = curved(EMBEDDINGS[:, 0]), curved.readings(EMBEDDINGS[:, 0])
+    assert abs(scores - levelling).mean() < 0.75 * abs(readings - levelling).mean()
+    in_order = np.take_along_axis(scores, readings.argsort(axis=0), axis=0)
+    assert np.diff(in_order, axis=0).min() > -1e-3
+
+    fusion = Session(TensorFusion.for_average_viewer(curved, 0, np.ones((2, 2))).to_onnx())
+    viewer = np.ones((2, 1), np.float32)
+    exported = [fusion.run(face=np.float32(face[:1]), viewer=viewer)[0][0] for face in EMBEDDINGS]
+    assert exported == pytest.approx(scores, abs=0.05)
 
 
 def test_a_real_viewer_effect_is_served_and_a_spurious_one_is_not():
@@ -64,7 +79,7 @@ def test_a_real_viewer_effect_is_served_and_a_spurious_one_is_not():
     assert backed == ["gender"]
 
     fusion = TensorFusion.for_average_viewer(
-        FaceSpace(EMBEDDINGS).ridge(MEANS, ONE_GROUP), 3, np.ones((2, 2))
+        FaceSpace(EMBEDDINGS).scorer(MEANS, ONE_GROUP), 3, np.ones((2, 2))
     )
     fusion.add_effects(0, effects, [1], MEANS[:, 1:].mean(axis=0))
     viewer = np.float32([[1, 0, 0, 0], [1, 0, 0.5, -0.5]])

@@ -26,11 +26,14 @@ from facevalue_models.encoder.pruning import Moments, prune
 class Design:
     crop: Crop
     mlp_widths: tuple[int, ...] = ()  # of 3,072; none means unpruned
+    round_crop: bool = False
 
 
 DESIGNS = {
     "fast": Design(
-        Crop(160, 0.92), (1664, 2304, 2304, 2304, 2176, 2304, 2304, 2304, 2048, 1536, 1408, 1664)
+        Crop(176, 0.92),
+        (1664, 2304, 2304, 2304, 2176, 2304, 2304, 2304, 2048, 1536, 1408, 1664),
+        round_crop=True,
     ),
     "accurate": Design(Crop(224, 0.92)),
 }
@@ -41,7 +44,7 @@ _CROPS_FOR_PEAKS = 96
 def calibrate(name: str, portraits: Sequence[Path], out: Path) -> None:
     design, weights = DESIGNS[name], upstream.SIGLIP_WEIGHTS.fetch()
     crops = _varied_crops(portraits, design.crop)
-    recipe = EncoderRecipe(name, design.crop)
+    recipe = EncoderRecipe(name, design.crop, round_crop=design.round_crop)
     if design.mlp_widths:
         recipe = replace(recipe, arrays=_pruned(weights, recipe, crops, design.mlp_widths))
     recipe.arrays.update(_peaks(weights, recipe, crops[:_CROPS_FOR_PEAKS]))

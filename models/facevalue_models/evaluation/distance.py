@@ -1,11 +1,13 @@
 """Distance and viewing angle, on data that neither was fitted to."""
 
+from dataclasses import replace
 from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
 
 from facevalue.arrays import Floats
+from facevalue.geometry.appearance import blend
 from facevalue.geometry.distance import estimate_distance
 from facevalue.geometry.model import GeometryModel
 from facevalue.predictor import Predictor
@@ -13,17 +15,18 @@ from facevalue.schema import Distance
 from facevalue_models.data.public import required
 from facevalue_models.features import Extractor
 from facevalue_models.folds import correlation
+from facevalue_models.geometry.appearance import fit_pitch
 from facevalue_models.geometry.fit import fit_angles
 from facevalue_models.geometry.heads import Scan
 from facevalue_models.geometry.raster import Shot
-from facevalue_models.geometry.shipped import pointing_angles
+from facevalue_models.geometry.sources import london_source, pointing_heads
 from facevalue_models.markdown import table
 
 _SCAN_METRES = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5, 5.0)
 
 
-def by_perspective(model: GeometryModel, landmarks: Floats) -> Distance:
-    placement = model.place(landmarks)
+def by_landmarks(model: GeometryModel, landmarks: Floats) -> Distance:
+    model, placement = replace(model, appearance=None), model.place(landmarks)
     return estimate_distance(
         model, model.nearness(landmarks), model.pose(placement), placement.scale, None
     )
@@ -32,7 +35,7 @@ def by_perspective(model: GeometryModel, landmarks: Floats) -> Distance:
 def real_distance(model: GeometryModel, data: Path) -> dict[str, float]:
     stored = np.load(required(data / "real-distance" / "landmarks.npz"))
     true, people = stored["distance_cm"] / 100, stored["subject"]
-    found = [by_perspective(model, each) for each in stored["landmarks"]]
+    found = [by_landmarks(model, each) for each in stored["landmarks"]]
     metres = np.array([each.meters for each in found])
     pairs = [
         (a, b)
@@ -73,7 +76,7 @@ def distance_tables(predictor: Predictor, model: GeometryModel, data: Path) -> s
             ]
         )
     return table(
-        "Distance, on 34 real photos of 6 men",
+        "Distance from landmarks alone, on 34 real photos of 6 men",
         ["measure", "value"],
         real_distance(model, data).items(),
     ) + table(
@@ -86,11 +89,13 @@ def distance_tables(predictor: Predictor, model: GeometryModel, data: Path) -> s
 def angle_table(
     predictor: Predictor, model: GeometryModel, extractor: Extractor, data: Path
 ) -> str:
-    angles = pointing_angles(data, extractor)
-    raw, people = angles.raw(model.template), np.array(angles.people)
-    errors = np.zeros_like(raw)
+    posed = pointing_heads(data, extractor)
+    raw, people = posed.raw(model.template), np.array(posed.people)
+    by_shape = np.zeros_like(raw)
     for held in (people == each for each in set(people)):
-        errors[held] = raw[held] * fit_angles(raw[~held], angles.true[~held]) - angles.true[held]
+        by_shape[held] = raw[held] * fit_angles(raw[~held], posed.true[~held])
+    served = by_shape.copy()
+    served[:, 0] = blend(by_shape[:, 0], fit_pitch(london_source(data, extractor), posed)[2])
     scan, missed = Scan.load(data / "heads"), []
     for pitch, yaw in product((-20, -10, 0, 10, 20), (-20, 0, 20)):
         pose = predictor.predict(scan.photograph(Shot(1.5, pitch, yaw))).faces[0].pose
@@ -98,8 +103,9 @@ def angle_table(
     rows = [
         [
             f"Pointing'04, {len(raw)} photos, each person left out",
-            *abs(errors).mean(axis=0).tolist(),
+            *abs(served - posed.true).mean(axis=0).tolist(),
         ],
+        ["the same, from landmarks alone", *abs(by_shape - posed.true).mean(axis=0).tolist()],
         ["renders of the scan, to 20 degrees", *np.abs(missed).mean(axis=0).tolist()],
     ]
     return table("Viewing angle: mean error in degrees", ["photos", "pitch", "yaw"], rows)

@@ -74,7 +74,7 @@ def paper_tables(fit: PublicFit, curves: Path) -> str:
 
     means = kept.pivot_table("rating", "face", "trait").to_numpy()
     tensor = _fit(
-        space.ridge(means, corpus.groups[omi])(corpus.as_served[omi]).clip(0, 100), held_ratings
+        space.scorer(means, corpus.groups[omi])(corpus.as_served[omi]).clip(0, 100), held_ratings
     )
     shipped = fit.scores().to_numpy().clip(0, 100)
     rows.append(["tensor (shipped)", *tensor, "", "", _fit(shipped, ratings[new_face])[1]])

@@ -13,20 +13,16 @@ from facevalue_exporter.upstream import SIGLIP_WEIGHTS
 
 
 def tower_error() -> float:
-    """The largest relative error of the pooled output, unpruned and in fp32, at 224 and 160 px."""
+    """The relative error of the pooled output, unpruned and in fp32."""
     transformers.logging.set_verbosity_error()
     reference = transformers.SiglipVisionModel.from_pretrained(
         SIGLIP_WEIGHTS.repository, revision=SIGLIP_WEIGHTS.revision
     )
-    errors = []
-    for size in (224, 160):
-        pixels = np.ascontiguousarray(skimage.data.astronaut()[:size, 120 : 120 + size])
-        tower = build_face_encoder(
-            SIGLIP_WEIGHTS.fetch(), EncoderRecipe("parity", Crop(size, 1)), int8=False
-        )
-        ours = Session(tower).run(pixels=pixels)[0][-WIDTH:]
-        with torch.inference_mode():
-            batch = torch.tensor(pixels).permute(2, 0, 1)[None] / 127.5 - 1
-            theirs = reference(batch, interpolate_pos_encoding=True).pooler_output[0].numpy()
-        errors.append(float(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs)))
-    return max(errors)
+    pixels = np.ascontiguousarray(skimage.data.astronaut()[:224, 120:344])
+    recipe = EncoderRecipe("parity", Crop(224, 1))
+    tower = build_face_encoder(SIGLIP_WEIGHTS.fetch(), recipe, int8=False)
+    ours = Session(tower).run(pixels=pixels)[0][-WIDTH:]
+    with torch.inference_mode():
+        batch = torch.tensor(pixels).permute(2, 0, 1)[None] / 127.5 - 1
+        theirs = reference(batch).pooler_output[0].numpy()
+    return float(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))

@@ -11,6 +11,7 @@ from facevalue.predictor import Predictor
 from facevalue.schema import Options
 from facevalue_models.data import public
 from facevalue_models.folds import correlation
+from facevalue_models.impressions.uncertainty import misses
 from facevalue_models.markdown import table
 
 
@@ -57,19 +58,20 @@ def trait_text(predictor: Predictor, data: Path) -> str:
         for measure, (good, total) in phrase_rates(predictor, "test").items()
     ]
     study = public.read_3dsk(data / "3dsk")
-    scores = np.array(
-        [
-            predictor.predict(photo, traits=["healthy"]).faces[0].impressions[0].score
-            for photo in study.photos
-        ]
-    )
+    answers = [
+        predictor.predict(photo, traits=["healthy"]).faces[0].impressions[0]
+        for photo in study.photos
+    ]
+    scores, margins = np.array([[each.score, (each.high - each.low) / 2] for each in answers]).T
     rated, groups = study.cells()["healthy"].to_numpy(), np.array(study.groups)
     health = np.mean(
         [correlation(scores[groups == each], rated[groups == each]) for each in set(groups)]
     )
+    covered = (abs(misses(rated, scores, groups)[:, 0]) <= margins).mean()
     note = (
         f"The inferred trait `healthy` correlates {health:.2f} with 3DSK's health ratings, within "
-        "sex. No health rating is fitted to, but those faces' attractiveness ratings are."
+        f"sex, and its intervals cover {covered:.0%} of them once each sex's offset is removed. "
+        "No health rating is fitted to, but those faces' attractiveness ratings are."
     )
     return table(
         "Trait text (model-labelled test phrases)", ["measure", "count", "share"], rows, note

@@ -25,6 +25,35 @@ _UPPER_ENDS = {
     "islander": "pacific islander",
     "outdoors": "outdoor",
 }
+# A prompt is contrasted with its plain opposite, where the word has one. Model-labelled.
+_OPPOSITES = {
+    "old": "young",
+    "alert": "sleepy",
+    "attractive": "unattractive",
+    "cute": "ugly",
+    "dominant": "submissive",
+    "dorky": "cool",
+    "electable": "unelectable",
+    "familiar": "unfamiliar",
+    "gay": "straight",
+    "masculine": "feminine",
+    "godly": "ungodly",
+    "dark-haired": "light-haired",
+    "happy": "unhappy",
+    "liberal": "conservative",
+    "long-haired": "short-haired",
+    "memorable": "forgettable",
+    "outdoor": "indoor",
+    "outgoing": "shy",
+    "privileged": "underprivileged",
+    "dark-skinned": "light-skinned",
+    "smart": "stupid",
+    "smug": "humble",
+    "trustworthy": "untrustworthy",
+    "typical": "unusual",
+    "fat": "skinny",
+    "well-groomed": "unkempt",
+}
 # How stiffly to project onto the other traits, how much of the plain match to keep, and how much
 # to borrow from traits with similar text.
 _SETTINGS = list(product((0.1, 0.5, 2.0), (0.0, 0.5, 1.0), (0.0, 0.5, 1.0)))
@@ -32,10 +61,25 @@ _PSA_WEIGHT = 2.0
 
 
 def unseen_traits(fit: PublicFit, psa: pd.DataFrame) -> str:
+    tower, words = TextTower(), [_UPPER_ENDS.get(trait, trait) for trait in fit.corpus.traits]
+    plain = tower.adjectives(words)
+    opposites = tower.adjectives([_OPPOSITES.get(word, word) for word in words])
+    opposites[[word not in _OPPOSITES for word in words]] = plain.mean(axis=0)
+    prompts = {"the word alone": plain - plain.mean(axis=0), "and its opposite": plain - opposites}
+
+    ratings, rows = indexed_ratings(fit), []
+    for prompt, texts in prompts.items():
+        for method, scores in _guesses(fit, psa, texts).items():
+            signed = signed_r2_by_trait(scores, ratings)
+            wrong = np.array(fit.corpus.traits)[signed < 0]
+            rows.append([prompt, method, float(signed.mean()), ", ".join(wrong) or "none"])
+    header = ["prompt", "method", "mean signed r2, single ratings", "wrong sign"]
+    return table("Held-out traits", header, rows, "The paper has 0.046.")
+
+
+def _guesses(fit: PublicFit, psa: pd.DataFrame, texts: Floats) -> dict[str, Floats]:
     omi, traits = fit.corpus.in_first_study, fit.corpus.traits
-    texts = TextTower().adjectives([_UPPER_ENDS.get(trait, trait) for trait in traits])
-    texts = texts - texts.mean(axis=0)
-    texts /= np.linalg.norm(texts, axis=1, keepdims=True)
+    texts = texts / np.linalg.norm(texts, axis=1, keepdims=True)
     pooled = fit.corpus.as_served[omi, -WIDTH:].astype(float)
     matches = zscore(pooled / np.linalg.norm(pooled, axis=1, keepdims=True) @ texts.T)
     known = zscore(fit.scores().to_numpy()[omi])
@@ -70,19 +114,8 @@ def unseen_traits(fit: PublicFit, psa: pd.DataFrame) -> str:
             related = known[:, [traits.index(each) for each in weights.index]] @ weights.to_numpy()
             with_psa[:, trait] += _PSA_WEIGHT * zscore(related)
 
-    ratings, rows = indexed_ratings(fit), []
-    methods = {
+    return {
         "SigLIP text match": matches,
         "with the other 33 traits": combined,
         "and with PSA001": with_psa,
     }
-    for method, scores in methods.items():
-        signed = signed_r2_by_trait(scores, ratings)
-        wrong = [name for name, each in zip(traits, signed, strict=True) if each < 0]
-        rows.append([method, float(signed.mean()), ", ".join(wrong) or "none"])
-    return table(
-        "Held-out traits",
-        ["method", "mean signed r2, single ratings", "wrong sign"],
-        rows,
-        "The paper has 0.046.",
-    )

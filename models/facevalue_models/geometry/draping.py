@@ -1,6 +1,7 @@
 """Drapes a photo over a 3D head, so that the face can be photographed again from anywhere.
 
-The photo gives the face's look and proportions; a random ICT head gives its depth and real size.
+The photo gives the face's look and proportions, and a random ICT head its real size. Depth comes
+from that head or from the landmarks: each way has its own artefacts, which the other lacks.
 """
 
 from dataclasses import dataclass
@@ -9,11 +10,12 @@ import cv2
 import numpy as np
 from PIL import Image
 from scipy.interpolate import RBFInterpolator
-from scipy.spatial import KDTree
+from scipy.spatial import Delaunay, KDTree
 
 from facevalue.arrays import Floats, Indices, Pixels
-from facevalue.faces.align import portrait_region
 from facevalue.faces.finder import FaceFinder
+from facevalue.faces.mesh import LEFT_EYE, RIGHT_EYE
+from facevalue.geometry.portrait import cut_portrait
 from facevalue.geometry.procrustes import placement_of
 from facevalue.imaging.encode import encode_plain
 from facevalue.imaging.photo import Photo
@@ -21,6 +23,7 @@ from facevalue_models.geometry.heads import IctHeads, lighting
 from facevalue_models.geometry.raster import Shot, rasterise, textured
 
 _TEXTURE_SIZE = 448
+_FRAMING = 1.3
 # Hair and background stand as a flat card this far behind the eyes, about where the ears are.
 _CARD_DEPTH = 0.085
 _CARD = np.array([[x, y, _CARD_DEPTH] for x in (-0.08, 0.08) for y in (-0.08, 0.08)])
@@ -71,11 +74,8 @@ def drape(
     photo: Photo, landmarks: Floats, from_m: float, head: Floats, triangles: Indices, under: Indices
 ) -> DrapedHead:
     """Seen straight on from `from_m`, the result is the photo again, in the photo's own pose."""
-    to_photo = portrait_region(landmarks, 1.3).to_photo(_TEXTURE_SIZE)
-    texture = photo.sample(to_photo, (_TEXTURE_SIZE, _TEXTURE_SIZE), smooth=True)
-    flat = (landmarks[:, :2] - to_photo[:, 2]) @ np.linalg.inv(to_photo[:, :2]).T
-    solid = np.column_stack([flat, landmarks[:, 2] / np.hypot(*to_photo[:, 0])])
-
+    texture, solid = cut_portrait(photo, landmarks, _FRAMING, _TEXTURE_SIZE)
+    flat = solid[:, :2]
     posed = head @ placement_of(solid, head[under] - head[under].mean(axis=0)).rotation.T
     shrink = 1 + posed[:, 2:] / from_m
     seen = posed[:, :2] / shrink
@@ -95,3 +95,17 @@ def drape(
     in_front = triangles[vertices[triangles, 2].min(axis=1) < _CARD_DEPTH]
     card_texels = _CARD[:, :2] / (1 + _CARD_DEPTH / from_m) * scale + origin
     return DrapedHead(vertices, in_front, seen * scale + origin, card_texels, texture)
+
+
+def drape_on_landmarks(photo: Photo, landmarks: Floats, from_m: float, face: Floats) -> DrapedHead:
+    """As `drape`, with the landmarks' own depths. `face`, in metres, gives only the size."""
+    texture, solid = cut_portrait(photo, landmarks, _FRAMING, _TEXTURE_SIZE)
+    scale = placement_of(solid, face - face.mean(axis=0)).scale
+    eyes = solid[LEFT_EYE + RIGHT_EYE].mean(axis=0)
+    seen, around = (solid - eyes) / scale, np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    rim = np.column_stack([0.13 * np.cos(around), 0.16 * np.sin(around)]) + seen[:, :2].mean(axis=0)
+    seen = np.vstack([seen, np.pad(rim, ((0, 0), (0, 1)), constant_values=_CARD_DEPTH)])
+    texels = seen[:, :2] * scale + eyes[:2]
+    vertices = np.column_stack([seen[:, :2] * (1 + seen[:, 2:] / from_m), seen[:, 2]])
+    card_texels = _CARD[:, :2] / (1 + _CARD_DEPTH / from_m) * scale + eyes[:2]
+    return DrapedHead(vertices, Delaunay(texels).simplices, texels, card_texels, texture)

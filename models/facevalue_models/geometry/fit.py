@@ -1,20 +1,21 @@
 """Fits the geometry model to simulated sightings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import linalg
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from facevalue.arrays import Floats, Indices
-from facevalue.geometry.model import GeometryModel, raw_angles, shape_features
+from facevalue.geometry.model import GeometryModel, shape_features
 from facevalue.geometry.procrustes import placement_of
 from facevalue_models.folds import by_person
 from facevalue_models.geometry.depth import head_outline
 from facevalue_models.geometry.raster import Shot
 from facevalue_models.geometry.simulation import Sightings
+from facevalue_models.geometry.sources import PosedHeads, Source
 
 _RIDGE = 1e-5  # of the features' total variance
 _FOLDS = 5
@@ -22,29 +23,20 @@ _FOLDS = 5
 _SET_DISTANCE_ERROR = 0.35
 
 
-@dataclass(frozen=True)
-class Source:
-    """A set of photos, their own landmarks, and the sightings simulated from them."""
-
-    landmarks: Floats
-    people: Sequence[str]
-    assumed_m: float
-    studio: bool  # all taken from one distance, so the scatter of their readings is the error
-    sightings: Sightings
-
-
-def fit_geometry(sources: Sequence[Source], angles: "AngleData") -> GeometryModel:
+def fit_geometry(sources: Sequence[Source], posed: PosedHeads) -> GeometryModel:
     """The first source must be level, frontal portraits: it defines the template."""
     template = _template(sources[0].sightings)
-    weights, error = _fit_nearness(sources, template)
+    weights = _regress_nearness(*_examples(sources, template))
+    readings = [features_of(each.features.landmarks, template) @ weights for each in sources]
+    weights[-1] = zero_of(sources, readings)
     return GeometryModel(
         template,
         template[:, 2],
         head_outline(template),
         weights,
-        error,
+        nearness_error(sources, held_out_misses(sources, template)),
         _fit_lens(sources, template),
-        fit_angles(angles.raw(template), angles.true),
+        fit_angles(posed.raw(template), posed.true),
     )
 
 
@@ -56,80 +48,86 @@ def mirror_of(template: Floats) -> Indices:
 
 
 def _template(sightings: Sightings) -> Floats:
-    far = sightings.landmarks[sightings.straight == 1].astype(float)
+    far = sightings.landmarks[sightings.far_and_straight].astype(float)
     centred = (far - far.mean(axis=1, keepdims=True)).mean(axis=0) / Shot(1).px_per_metre
     return np.asarray((centred + centred[mirror_of(centred)] * [-1, 1, 1]) / 2)
-
-
-def regress_nearness(features: Floats, nearness: Floats, sets: Indices) -> Floats:
-    """Ridge weights, rescaled so that the reading rises one for one with true 1/distance.
-
-    Each set has its own mean taken out, since its real distance is unknown. An unknown distance
-    that varies within a set only shrinks the weights, which the rescaling undoes.
-    """
-    features, nearness = features.copy(), nearness.astype(float)
-    for each in np.unique(sets):
-        features[sets == each] -= features[sets == each].mean(axis=0)
-        nearness[sets == each] -= nearness[sets == each].mean()
-    scatter = features.T @ features
-    scatter[np.diag_indices_from(scatter)] += _RIDGE * np.trace(scatter)
-    weights = linalg.solve(scatter, features.T @ nearness, assume_a="pos")
-    return np.asarray(weights * (nearness @ nearness) / (nearness @ features @ weights))
 
 
 def features_of(landmarks: Floats, template: Floats) -> Floats:
     return np.array([shape_features(each, template) for each in landmarks])
 
 
-def _fit_nearness(sources: Sequence[Source], template: Floats) -> tuple[Floats, Floats]:
-    features = np.concatenate([features_of(each.sightings.landmarks, template) for each in sources])
-    nearness = np.concatenate([each.sightings.nearness for each in sources])
-    turn = np.concatenate([each.sightings.turn for each in sources])
-    sets = np.concatenate(
-        [np.full(len(each.sightings.source), n) for n, each in enumerate(sources)]
-    )
-    people = np.concatenate([np.array(each.people)[each.sightings.source] for each in sources])
+def _examples(sources: Sequence[Source], template: Floats) -> tuple[Floats, Floats, Indices]:
+    """Shape features (2, sightings, size), nearness and set.
 
-    misses, folds = np.zeros(len(nearness)), by_person(people, _FOLDS)
-    for fold in range(_FOLDS):
-        held = folds == fold
-        weights = regress_nearness(features[~held], nearness[~held], sets[~held])
-        misses[held] = features[held] @ weights - nearness[held]
-    for each in np.unique(sets):
-        misses[sets == each] -= misses[sets == each].mean()
-    studio = np.array([each.studio for each in sources])[sets]
+    Shapes are made symmetric, so a photo and its mirror image read alike. Each comes from both
+    fits of the mesh, so the reading does not hang on where a fit began.
+    """
+    sightings = [each.sightings for each in sources]
+    fits = [each.landmarks for each in sightings] + [each.rough_landmarks for each in sightings]
+    features = features_of(np.concatenate(fits), template)
+    shapes = features[:, :-1].reshape(len(features), -1, 3)
+    symmetric = (shapes + shapes[:, mirror_of(template)] * [-1, 1, 1]) / 2
+    features[:, :-1] = symmetric.reshape(len(features), -1)
+    nearness = np.concatenate([each.nearness for each in sightings])
+    return features.reshape(2, len(nearness), -1), nearness, _sets_of(sources)
+
+
+def _sets_of(sources: Sequence[Source]) -> Indices:
+    return np.repeat(np.arange(len(sources)), [len(each.sightings.source) for each in sources])
+
+
+def _less_set_means(values: Floats, sets: Indices) -> Floats:
+    return np.asarray(values - pd.DataFrame(values).groupby(sets).transform("mean").squeeze(axis=1))
+
+
+def _regress_nearness(features: Floats, nearness: Floats, sets: Indices) -> Floats:
+    """Ridge weights, rescaled so that the reading rises one for one with true 1/distance.
+
+    Each set has its own mean taken out, since its real distance is unknown. An unknown distance
+    that varies within a set only shrinks the weights, which the rescaling undoes.
+    """
+    features = _less_set_means(np.concatenate(features), np.tile(sets, 2))
+    nearness = np.tile(_less_set_means(nearness, sets), 2)
+    scatter = features.T @ features
+    scatter[np.diag_indices_from(scatter)] += _RIDGE * np.trace(scatter)
+    weights = linalg.solve(scatter, features.T @ nearness, assume_a="pos")
+    return np.asarray(weights * (nearness @ nearness) / (nearness @ features @ weights))
+
+
+def zero_of(sources: Sequence[Source], readings: Sequence[Floats]) -> float:
+    """From readings of the photos themselves, which have none of the simulation's artefacts."""
+    pairs = zip(sources, readings, strict=True)
+    return float(np.mean([1 / source.assumed_m - read.mean() for source, read in pairs]))
+
+
+def held_out_misses(sources: Sequence[Source], template: Floats) -> Floats:
+    features, nearness, sets = _examples(sources, template)
+    folds = by_person(np.concatenate([each.sighted_people for each in sources]), _FOLDS)
+    misses = np.zeros(len(nearness))
+    for held in (folds == fold for fold in range(_FOLDS)):
+        weights = _regress_nearness(features[:, ~held], nearness[~held], sets[~held])
+        misses[held] = features[0, held] @ weights - nearness[held]
+    return misses
+
+
+def nearness_error(sources: Sequence[Source], misses: Floats) -> Floats:
+    sets = _sets_of(sources)
+    angles = np.concatenate([each.sightings.angles for each in sources])
+    turn, misses = np.radians(np.hypot(*angles.T)), _less_set_means(misses, sets)
+    studio = np.concatenate([each.sightings.on_head & each.studio for each in sources])
     per_turn, frontal = np.polyfit(turn[studio] ** 2, misses[studio] ** 2, 1)
-
-    weights = regress_nearness(features, nearness, sets)
-    # The zero comes from the photos themselves, which have none of the simulation's artefacts.
-    weights[-1] = np.mean(
-        [
-            1 / each.assumed_m - (features_of(each.landmarks, template) @ weights).mean()
-            for each in sources
-        ]
-    )
-    return weights, np.sqrt([frontal + _SET_DISTANCE_ERROR**2, max(per_turn, 0)])
+    return np.sqrt([frontal + _SET_DISTANCE_ERROR**2, max(per_turn, 0)])
 
 
 def _fit_lens(sources: Sequence[Source], template: Floats) -> Floats:
-    landmarks = np.concatenate([each.sightings.landmarks for each in sources if each.studio])
-    metres = 1 / np.concatenate([each.sightings.nearness for each in sources if each.studio])
+    studios = [each.sightings for each in sources if each.studio]
+    landmarks = np.concatenate([each.landmarks[each.on_head] for each in studios])
+    metres = 1 / np.concatenate([each.nearness[each.on_head] for each in studios])
     scales = np.array([placement_of(each, template).scale for each in landmarks])
     apparent = metres * Shot(1).px_per_metre / scales
     gain, offset = np.polyfit(apparent, metres, 1, w=1 / metres)
     return np.array([gain, offset, np.log((gain * apparent + offset) / metres).std()])
-
-
-@dataclass(frozen=True)
-class AngleData:
-    landmarks: Floats
-    true: Floats  # (photos, 2) pitch and yaw
-    people: Sequence[str]
-
-    def raw(self, template: Floats) -> Floats:
-        return np.array(
-            [raw_angles(placement_of(each, template).rotation)[:2] for each in self.landmarks]
-        )
 
 
 def fit_angles(raw: Floats, true: Floats) -> Floats:

@@ -14,9 +14,9 @@ from facevalue_models.geometry.fit import mirror_of
 # Both are shares of the shapes' total variance. The best-fitting weights set the unit of shift, but
 # lean on tiny contrasts that nobody sees; a stiffer fit moves a face as real faces differ.
 _SCORE_RIDGE = 0.01
-_DIRECTION_RIDGE = 0.1
+_DIRECTION_RIDGE = 0.025
 _SMOOTHNESS_M = 0.009
-_LARGEST_MOVE_M = 0.0048  # for one unit of shift; twice this still looks like a photograph
+_LARGEST_MOVE_M = 0.0048  # for one unit of shift; more no longer looks natural
 # Across the mouth, from top to bottom: the upper lip's two edges, then the lower lip's.
 _LIP_ROWS = (
     (185, 40, 39, 37, 0, 267, 269, 270, 409),

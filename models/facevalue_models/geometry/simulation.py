@@ -1,4 +1,4 @@
-"""Landmarks of real faces at known distances, made by draping and photographing them again."""
+"""Real faces at known distances and angles, made by draping and photographing them again."""
 
 import hashlib
 from collections.abc import Sequence
@@ -6,59 +6,72 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from safetensors.numpy import load_file, save_file
 
 from facevalue.arrays import Floats, Indices
-from facevalue.faces.finder import FaceFinder
+from facevalue.faces.mesh import region_around
+from facevalue.faces.region import Region
+from facevalue.imaging.encode import encode_plain
 from facevalue.imaging.photo import Photo
 from facevalue_exporter.locations import cache_dir
 from facevalue_models import augment, parallel
-from facevalue_models.geometry.draping import drape, landmark_vertices, landmarks_in
+from facevalue_models.features import Extractor
+from facevalue_models.geometry.distractions import distracted
+from facevalue_models.geometry.draping import drape, drape_on_landmarks, landmark_vertices
 from facevalue_models.geometry.heads import IctHeads
 from facevalue_models.geometry.raster import Shot
 
 NEAREST_M, FURTHEST_M = 0.12, 5.0
+_CODE = ("simulation", "draping", "distractions", "heads", "raster")
 
 
 @dataclass(frozen=True)
 class Sightings:
-    """A row per simulated photo. The first two of each source are straight on: far, then near."""
+    """A row per simulated photo."""
 
     landmarks: Floats
+    rough_landmarks: Floats  # one fit, from a box as loose as a detector's
+    embeddings: Floats
     source: Indices  # which photo it was made from
     nearness: Floats  # true 1/distance
-    turn: Floats  # radians added to the source's pose
-    straight: Indices  # 1 and 2 for those first two, else 0
+    angles: Floats  # degrees of pitch and yaw added to the source's pose
+    far_and_straight: NDArray[np.bool_]  # each source's first
+    on_head: NDArray[np.bool_]  # its depth is an ICT head's, and not its landmarks'
 
 
 def simulate(
-    photos: Sequence[Path], from_m: float, shots: int, heads: IctHeads, finder: FaceFinder
+    photos: Sequence[Path], from_m: float, shots: int, heads: IctHeads, extractor: Extractor
 ) -> Sightings:
     """`from_m` is the distance at which the photos are assumed to have been taken."""
-    code = b"".join(
-        (Path(__file__).parent / f"{name}.py").read_bytes() for name in ("draping", "simulation")
-    )
-    digest = hashlib.sha256(code + repr((photos, from_m, shots)).encode()).hexdigest()
-    file = cache_dir() / "features" / f"sightings-{digest[:16]}.safetensors"
+    code = b"".join((Path(__file__).parent / f"{name}.py").read_bytes() for name in _CODE)
+    digest = hashlib.sha256(code + repr((extractor.version, photos, from_m, shots)).encode())
+    file = cache_dir() / "features" / f"sightings-{digest.hexdigest()[:16]}.safetensors"
     if file.exists():
         return Sightings(**load_file(file))
+    finder = extractor.networks.finder
     under = landmark_vertices(heads, finder)
 
-    def sight(source: int) -> list[tuple[Floats, int, float, float, int]]:
+    def sight(source: int) -> list[tuple[object, ...]]:
         data = photos[source].read_bytes()
         random = np.random.default_rng(list(hashlib.sha256(data).digest()[:4]))
         photo = Photo(data)
         landmarks = finder.find(photo)[0].landmarks
-        head = drape(photo, landmarks, from_m, heads.person(random), heads.triangles, under)
-        rows = []
+        head = heads.person(random)
+        drapes = (
+            drape(photo, landmarks, from_m, head, heads.triangles, under),
+            drape_on_landmarks(photo, landmarks, from_m, head[under]),
+        )
+        rows: list[tuple[object, ...]] = []
         for number in range(shots):
-            shot = (Shot(FURTHEST_M), Shot(0.3))[number] if number < 2 else _random_shot(random)
-            picture = Image.fromarray(head.photograph(shot))
-            picture = augment.compressed(picture, int(random.integers(60, 96)))
-            if (found := landmarks_in(finder, np.asarray(picture))) is not None:
-                turn = float(np.radians(np.hypot(shot.pitch, shot.yaw)))
-                rows.append((found, source, 1 / shot.metres, turn, number + 1 if number < 2 else 0))
+            on_head = number % 2 == 0
+            # Landmarks have no sides to the head, so they bear less turning.
+            shot = _random_shot(random, 1 if on_head else 0.5) if number else Shot(FURTHEST_M)
+            picture = Image.fromarray(drapes[number % 2].photograph(shot))
+            if seen := _look(picture, extractor, random):
+                angles = (shot.pitch, shot.yaw)
+                rows.append((*seen, source, 1 / shot.metres, angles, not number, on_head))
         return rows
 
     rows = [row for made in parallel.each(sight, range(len(photos)), "Simulating") for row in made]
@@ -68,8 +81,28 @@ def simulate(
     return sightings
 
 
-def _random_shot(random: np.random.Generator) -> Shot:
+def _random_shot(random: np.random.Generator, turning: float) -> Shot:
     metres = NEAREST_M * (FURTHEST_M / NEAREST_M) ** random.random()
     # Only a near camera has a lens wide enough to put the face far off its axis.
     across, down = random.normal(0, 7 * min(1, 1 / metres), 2)
-    return Shot(metres, random.normal(0, 8), random.normal(0, 10), (down, across))
+    pitch, yaw = turning * random.normal(0, [8, 10])
+    return Shot(metres, pitch, yaw, (down, across))
+
+
+def _look(
+    picture: Image.Image, extractor: Extractor, random: np.random.Generator
+) -> tuple[Floats, Floats, Floats] | None:
+    photo = Photo(encode_plain(augment.compressed(picture, int(random.integers(60, 96)))))
+    if not (faces := extractor.networks.finder.find(photo)):
+        return None
+    landmarks = faces[0].landmarks
+    box = region_around(landmarks)
+    loose = Region(
+        box.centre + random.normal(0, 0.04, 2) * box.side,
+        box.side * np.exp(random.normal(0, 0.08)),
+        box.angle + random.normal(0, 0.05),
+    )
+    varied = distracted(picture, landmarks, random)
+    if (features := extractor.largest_face(encode_plain(varied))) is None:
+        return None
+    return landmarks, extractor.mesh.fit(photo, loose)[0], features.embeddings[0, 0]

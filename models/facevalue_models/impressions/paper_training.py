@@ -14,8 +14,9 @@ from tqdm import trange
 
 from facevalue.arrays import Floats
 from facevalue_models.features import upstream_sentence_encoder
+from facevalue_models.impressions.maps import Linear
 from facevalue_models.impressions.paper_models import PAPER_MODELS, Fusion
-from facevalue_models.impressions.ridge import FaceSpace, Linear
+from facevalue_models.impressions.ridge import FaceSpace
 
 _FACE_FEATURES = 512
 _EPOCHS = 40

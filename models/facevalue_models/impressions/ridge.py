@@ -1,6 +1,7 @@
 """The face side of the shipped model: ridge regression that ignores what a camera changes."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from tqdm import tqdm
 
 from facevalue.arrays import Floats, Indices
 from facevalue_exporter.siglip import WIDTH
+from facevalue_models.impressions.maps import Curved, Linear
 
 # Relative to a kernel whose diagonal averages 1. Each trait takes its best by leave-one-out.
 _PENALTIES = (0.2, 0.3, 0.45, 0.7, 1.1, 2.0, 5.0, 20.0)
@@ -18,21 +20,6 @@ _POOLED_OUTPUT_WEIGHT = 4.0
 _CAMERA_PENALTY = 1.5
 _MOST_CAMERA_ROWS = 5000
 _FREE_OFFSET = 100.0
-
-
-@dataclass(frozen=True)
-class Linear:
-    weights: Floats
-    bias: Floats
-
-    def __call__(self, embeddings: Floats) -> Floats:
-        return np.asarray(embeddings.astype(np.float32) @ self.weights + self.bias, float)
-
-    def beside(self, other: "Linear") -> "Linear":
-        return Linear(np.hstack([self.weights, other.weights]), np.append(self.bias, other.bias))
-
-    def then(self, matrix: Floats, offset: Floats | float = 0.0) -> "Linear":
-        return Linear((self.weights @ matrix).astype(np.float32), self.bias @ matrix + offset)
 
 
 class FaceSpace:
@@ -71,34 +58,47 @@ class FaceSpace:
         sizes, vectors = sizes[::-1][:count].clip(1e-6), vectors[:, ::-1][:, :count]
         return self.linear(vectors / np.sqrt(sizes) * np.sqrt(len(vectors) / sizes[0]))
 
-    def ridge(self, targets: Floats, groups: NDArray[np.str_]) -> Linear:
-        """Targets may have gaps. Each group has its own offset, and the first row's is served."""
+    def scorer(self, targets: Floats, groups: NDArray[np.str_]) -> Curved:
+        """`ridge`, then curves fitted to the served group."""
+        readings, left_out = self.ridge(targets, groups)
+        served = groups == groups[0]
+        return Curved.fit(readings, left_out[served], targets[served])
+
+    def ridge(self, targets: Floats, groups: NDArray[np.str_]) -> tuple[Linear, Floats]:
+        """The map, and each target as predicted without it.
+
+        Targets may have gaps. Each group has its own offset, and the first row's is served.
+        """
         same_group = _FREE_OFFSET * (groups[:, None] == groups)
-        dual, level = np.zeros(targets.shape), np.nanmean(targets, axis=0)
+        dual, level, left_out = np.zeros(targets.shape), np.nanmean(targets, axis=0), targets.copy()
         patterns, pattern_of = np.unique(~np.isnan(targets), axis=1, return_inverse=True)
         for number, rows in enumerate(patterns.T):
-            columns = pattern_of == number
+            cells = np.ix_(rows, pattern_of == number)
             sizes, vectors = linalg.eigh(
                 (self.kernel + same_group)[np.ix_(rows, rows)], driver="evd"
             )
-            turned = vectors.T @ (targets[np.ix_(rows, columns)] - level[columns])
-            inverses = 1 / (sizes + np.array(_PENALTIES)[:, None])
-            left_out = [
-                ((vectors @ (turned * each[:, None]) / (vectors**2 @ each)[:, None]) ** 2).sum(
-                    axis=0
-                )
-                for each in inverses
-            ]
-            best = np.array(_PENALTIES)[np.argmin(left_out, axis=0)] * _PENALTY_FOR_SINGLE_VIEWS
-            dual[np.ix_(rows, columns)] = vectors @ (turned / (sizes[:, None] + best))
-        return self.linear(dual, level + same_group[0] @ dual)
+            solve = partial(_solve, sizes, vectors, vectors.T @ (targets - level)[cells])
+            errors = [(solve(each)[1] ** 2).sum(axis=0) for each in _PENALTIES]
+            best = np.array(_PENALTIES)[np.argmin(errors, axis=0)] * _PENALTY_FOR_SINGLE_VIEWS
+            dual[cells], missed = solve(best)
+            left_out[cells] -= missed
+        return self.linear(dual, level + same_group[0] @ dual), left_out
+
+
+def _solve(
+    sizes: Floats, vectors: Floats, turned: Floats, penalty: Floats | float
+) -> tuple[Floats, Floats]:
+    """Dual weights and leave-one-out misses, from the kernel's eigenvectors."""
+    inverse = 1 / (sizes[:, None] + penalty)
+    dual = vectors @ (turned * inverse)
+    return dual, dual / (vectors**2 @ inverse)
 
 
 @dataclass(frozen=True)
 class CrossValidated:
     """A model for each fold, fitted without it."""
 
-    models: list[Linear]
+    models: list[Curved]
     folds: Indices
 
     @classmethod
@@ -107,13 +107,14 @@ class CrossValidated:
     ) -> "CrossValidated":
         kept = (folds != fold for fold in tqdm(range(folds.max() + 1), "Cross-validating"))
         return cls(
-            [FaceSpace(embeddings[rows]).ridge(targets[rows], groups[rows]) for rows in kept], folds
+            [FaceSpace(embeddings[rows]).scorer(targets[rows], groups[rows]) for rows in kept],
+            folds,
         )
 
     def __call__(self, embeddings: Floats, faces: Indices | None = None) -> Floats:
         """Each row scored by the model that never saw its person; `faces` says whose it is."""
         folds = self.folds if faces is None else self.folds[faces]
-        scores = np.zeros((len(embeddings), len(self.models[0].bias)))
+        scores = np.zeros((len(embeddings), len(self.models[0].mix.bias)))
         for fold, model in enumerate(self.models):
             scores[folds == fold] = model(embeddings[folds == fold])
         return scores

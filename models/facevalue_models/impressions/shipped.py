@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import linalg
 
 from facevalue.arrays import Floats
 from facevalue.geometry.model import GeometryModel
@@ -19,8 +20,9 @@ from facevalue_models.data import public
 from facevalue_models.features import Extractor
 from facevalue_models.impressions import uncertainty, unrated, viewers
 from facevalue_models.impressions.corpus import Corpus
+from facevalue_models.impressions.maps import Linear
 from facevalue_models.impressions.prompts import TextTower
-from facevalue_models.impressions.ridge import CrossValidated, FaceSpace, Linear
+from facevalue_models.impressions.ridge import CrossValidated, FaceSpace
 from facevalue_models.impressions.tensor import TensorFusion
 from facevalue_models.impressions.warpable import shift_directions
 
@@ -81,7 +83,7 @@ def errors_by_domain(missed: Floats, synthetic: NDArray[np.bool_]) -> Floats:
 def unlike_omi(space: FaceSpace, synthetic: NDArray[np.bool_]) -> Linear:
     """Stretched, so that a face only partly like the real sets' already gets their wider
     interval."""
-    realness = space.ridge((~synthetic)[:, None].astype(float), np.full(len(synthetic), ""))
+    realness, _ = space.ridge((~synthetic)[:, None].astype(float), np.full(len(synthetic), ""))
     return realness.then(np.array([[2.5]]), -0.15)
 
 
@@ -129,9 +131,9 @@ def train_impressions(data: Path, extractor: Extractor, weights: Path, out: Path
     fit, psa = PublicFit.of(data, extractor), public.read_psa(data / "psa001")
     corpus, vocabulary = fit.corpus, Vocabulary.load(weights / "text")
     rated = [trait for trait in corpus.traits if not vocabulary.restricts(trait)]
-    served = np.eye(len(corpus.traits))[:, [corpus.traits.index(trait) for trait in rated]]
+    served = [corpus.traits.index(trait) for trait in rated]
     space, synthetic = FaceSpace(corpus.features.embeddings), corpus.in_first_study
-    rated_model = space.ridge(fit.targets, corpus.groups).then(served)
+    rated_model = space.scorer(corpus.means[rated].to_numpy(), corpus.groups)
     adult = ~synthetic | (corpus.means["age"] >= _ADULT_AGE).to_numpy()
     scores = fit.scores()[rated]
 
@@ -142,12 +144,14 @@ def train_impressions(data: Path, extractor: Extractor, weights: Path, out: Path
     raw = np.hstack([scores.to_numpy() @ to_mixed, visible(corpus.as_served)])
     stretch = INFERRED_SPREAD / raw[adult].std(axis=0)
     offset = INFERRED_CENTRE - raw[adult].mean(axis=0) * stretch
-    model = rated_model.beside(
-        rated_model.then(to_mixed).beside(visible).then(np.diag(stretch), offset)
+    to_inferred = linalg.block_diag(to_mixed, np.eye(len(unrated.VISIBLE))) * stretch
+    model = rated_model.beside(visible).then(
+        np.hstack([np.eye(len(to_inferred), len(rated)), to_inferred]),
+        np.append(np.zeros(len(rated)), offset),
     )
     scores[[*unrated.PSA_INFERRED, *unrated.VISIBLE]] = raw * stretch + offset
 
-    errors = errors_by_domain(fit.misses(), synthetic) @ served
+    errors = errors_by_domain(fit.misses(), synthetic)[:, served]
     mixed_errors = mixed_error(errors, to_mixed) * stretch[: to_mixed.shape[1]]
     errors = np.hstack([errors, mixed_errors, np.full((2, len(unrated.VISIBLE)), _VISIBLE_ERROR)])
     fields = viewer_fields(corpus, psa)

@@ -14,7 +14,7 @@ from facevalue.impressions.heads import ErrorCurve
 from facevalue.impressions.scorer import Z_90
 from facevalue_models import augment
 from facevalue_models.features import Extractor
-from facevalue_models.impressions.ridge import Linear
+from facevalue_models.impressions.maps import Curved
 
 _FACE_SIZES_PX = (20, 32, 48, 80, 128)
 _FULL_DETAIL_PX = 200
@@ -37,7 +37,7 @@ def error_of(missed: Floats) -> Floats:
 
 
 def size_curve(
-    extractor: Extractor, photos: Sequence[Path], model: Linear, spreads: Floats
+    extractor: Extractor, photos: Sequence[Path], model: Curved, spreads: Floats
 ) -> ErrorCurve:
     photos = list(photos[:: max(len(photos) // _PHOTOS_FOR_SIZES, 1)])
     plain = extractor.features(photos)
@@ -51,11 +51,11 @@ def size_curve(
 
 
 def turn_curve(
-    extractor: Extractor, poses: pd.DataFrame, model: Linear, spreads: Floats
+    extractor: Extractor, poses: pd.DataFrame, model: Curved, spreads: Floats
 ) -> ErrorCurve:
     """From how far each person's scores move from those of their frontal photo."""
     embeddings = extractor.changed(
-        list(poses["path"]), "turned heads", lambda picture: picture
+        list(poses["path"]), "as taken", lambda picture: picture
     ).embeddings
     scores = pd.DataFrame(model(embeddings[:, 0]) / spreads, index=poses["person"])
     turn = np.hypot(poses["tilt"], poses["pan"]).to_numpy()

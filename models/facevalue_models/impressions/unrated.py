@@ -7,8 +7,8 @@ from facevalue.arrays import Floats
 from facevalue.impressions.lexicon import mix_of
 from facevalue.impressions.vocabulary import Vocabulary
 from facevalue_exporter.siglip import EMBEDDING_SIZE, WIDTH
+from facevalue_models.impressions.maps import Linear
 from facevalue_models.impressions.prompts import TextTower
-from facevalue_models.impressions.ridge import Linear
 
 # PSA001's column for each of our traits, and its sign.
 PSA_RATED = {

@@ -13,19 +13,19 @@ from facevalue_models import augment, parallel
 from facevalue_models.features import NO_FACE, Extractor, Features
 from facevalue_models.geometry.shifts import ShiftFitter, within_reason
 from facevalue_models.impressions.corpus import Corpus
-from facevalue_models.impressions.ridge import Linear
+from facevalue_models.impressions.maps import Curved
 
 _LEAST_SHAPE_R2 = 0.2
 _TRIAL_FACES = 40
 _LEAST_ACHIEVED = 0.3
-_LEAST_SHARE_RISING = 0.8
-_LEAST_RISE = 0.12  # from -1 to +1, in spreads between faces
+_LEAST_SHARE_RISING = 0.75
+_LEAST_RISE = 0.09  # from -1 to +1, in spreads between faces
 
 
 def shift_directions(
     corpus: Corpus,
     traits: Sequence[str],
-    model: Linear,
+    model: Curved,
     geometry: GeometryModel,
     extractor: Extractor,
 ) -> dict[str, Floats]:

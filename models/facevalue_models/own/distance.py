@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from facevalue.arrays import Floats
+from facevalue.geometry.appearance import APPEARANCE_SHARE, blend
 from facevalue.geometry.model import GeometryModel
 from facevalue_exporter.build import copy_bundle
 from facevalue_exporter.manifest import verify
@@ -41,27 +42,29 @@ def fit_distance(
         raise DataError(f"{path} needs at least {_FEWEST_PEOPLE} people, and two distances.")
 
     verify(base)
-    model, landmarks = GeometryModel.load(base), Extractor(base, keep=False).landmarks(list(photos))
-    if faceless := list(photos[np.isnan(landmarks[:, 0, 0])]):
-        raise DataError(f"No face was found in {', '.join(map(str, faceless))}.")
-    features = features_of(landmarks, model.template)
-    before, folds = features @ model.nearness_weights, by_person(people, min(count, _MOST_FOLDS))
-    after = np.zeros(len(true))
+    model, seen = GeometryModel.load(base), Extractor(base, keep=False).features(list(photos))
+    shapes = features_of(seen.landmarks, model.template)
+    before: Floats = shapes @ model.nearness_weights
+    if appearance := model.appearance:
+        before = blend(before, appearance.readings(seen.embeddings[:, 0])[:, 0])
+    missed, folds = true - before, by_person(people, min(count, _MOST_FOLDS))
+    after, photos_each = before.copy(), len(true) / count
     for held in (folds == fold for fold in np.unique(folds)):
-        after[held] = features[held] @ _adapted(
-            model, features[~held], true[~held], len(true) / count
-        )
+        after[held] += shapes[held] @ _correction(shapes[~held], missed[~held], photos_each)
 
     if out:
+        frontal, per_radian = (appearance or model).nearness_error
         # The error is itself estimated from few people, so the shipped one still has a say.
         variance = np.average(
-            [np.mean((after - true) ** 2), model.nearness_error[0] ** 2],
-            weights=[count, _PRIOR_STRENGTH],
+            [np.mean((after - true) ** 2), frontal**2], weights=[count, _PRIOR_STRENGTH]
         )
-        weights = _adapted(model, features, true, len(true) / count)
+        adapted = _adapted(
+            model,
+            _correction(shapes, missed, photos_each),
+            np.array([np.sqrt(variance), per_radian]),
+        )
         with TemporaryDirectory() as scratch:
-            errors = np.array([np.sqrt(variance), model.nearness_error[1]])
-            replace(model, nearness_weights=weights, nearness_error=errors).save(Path(scratch))
+            adapted.save(Path(scratch))
             copy_bundle(base, out, [Path(scratch)])
     rows = [
         [name, *_measures(each, true, people)]
@@ -71,16 +74,22 @@ def fit_distance(
     return table(f"Distance: {len(true)} photos of {count} people", header, rows)
 
 
-def _adapted(model: GeometryModel, features: Floats, true: Floats, photos_each: float) -> Floats:
-    """The model's weights plus a ridge fit to its misses, with a free offset."""
-    missed, centred = true - features @ model.nearness_weights, features - features.mean(axis=0)
+def _correction(shapes: Floats, missed: Floats, photos_each: float) -> Floats:
+    """A ridge fit to the model's misses, with a free offset."""
+    centred = shapes - shapes.mean(axis=0)
     kernel = centred @ centred.T
     penalty = _PRIOR_STRENGTH * photos_each * np.diag(kernel).mean() / 10
-    weights = model.nearness_weights + centred.T @ np.linalg.solve(
-        kernel + penalty * np.eye(len(kernel)), missed
-    )
-    weights[-1] += (true - features @ weights).mean()
+    weights = centred.T @ np.linalg.solve(kernel + penalty * np.eye(len(kernel)), missed)
+    weights[-1] += (missed - shapes @ weights).mean()
     return np.asarray(weights)
+
+
+def _adapted(model: GeometryModel, correction: Floats, error: Floats) -> GeometryModel:
+    """The landmarks' reading carries the whole correction, whatever its share of the answer."""
+    appearance = model.appearance and replace(model.appearance, nearness_error=error)
+    share = 1 - APPEARANCE_SHARE if appearance else 1
+    weights = model.nearness_weights + correction / share
+    return replace(model, nearness_weights=weights, nearness_error=error, appearance=appearance)
 
 
 def _measures(predicted: Floats, true: Floats, people: Floats) -> list[object]:

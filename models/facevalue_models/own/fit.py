@@ -23,7 +23,8 @@ from facevalue_models.features import Extractor, upstream_sentence_encoder
 from facevalue_models.folds import correlation, r_squared
 from facevalue_models.impressions import paper_training, uncertainty, viewers
 from facevalue_models.impressions.corpus import Corpus
-from facevalue_models.impressions.ridge import CrossValidated, FaceSpace, Linear
+from facevalue_models.impressions.maps import Curved
+from facevalue_models.impressions.ridge import CrossValidated, FaceSpace
 from facevalue_models.impressions.tensor import TensorFusion
 from facevalue_models.impressions.warpable import shift_directions
 from facevalue_models.markdown import table
@@ -66,7 +67,7 @@ def fit_bundle(
         extractor = Extractor(networks, keep=False)
         corpus = Corpus.of([study], extractor, traits, _FOLDS)
         space, means = FaceSpace(corpus.features.embeddings), corpus.means.to_numpy()
-        model = space.ridge(means, corpus.groups)
+        model = space.scorer(means, corpus.groups)
         held_out = CrossValidated.fit(
             corpus.features.embeddings, means, corpus.groups, corpus.folds
         )(corpus.as_served)
@@ -137,7 +138,7 @@ def _errors(corpus: Corpus, held_out: Floats) -> Floats:
 
 
 def _tensor(
-    corpus: Corpus, fields: list[ViewerField], space: FaceSpace, model: Linear, held_out: Floats
+    corpus: Corpus, fields: list[ViewerField], space: FaceSpace, model: Curved, held_out: Floats
 ) -> tuple[_Fitted, dict[str, list[str]]]:
     count = min(_MOST_COMPONENTS, len(held_out) // _FACES_A_COMPONENT + 1)
     factors = model.beside(space.components(count).then(10 * np.eye(count)))

@@ -26,8 +26,8 @@ _HALL_ZONES: tuple[tuple[float, Zone], ...] = (
 def estimate_distance(
     model: GeometryModel, nearness: float, pose: Pose, px_per_metre: float, lens: Lens | None
 ) -> Distance:
-    turn = math.radians(math.hypot(pose.pitch, pose.yaw))
-    error = math.hypot(model.nearness_error[0], model.nearness_error[1] * turn)
+    frontal, per_radian = (model.appearance or model).nearness_error.tolist()
+    error = math.hypot(frontal, per_radian * math.radians(math.hypot(pose.pitch, pose.yaw)))
     sighting = None
     if lens:
         gain, offset, lens_error = model.lens_fit

@@ -1,13 +1,14 @@
 """What training learned about heads and perspective."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from facevalue.arrays import Floats
+from facevalue.geometry.appearance import Appearance
 from facevalue.geometry.procrustes import Placement, aligned, placement_of
 from facevalue.schema import Pose
 
@@ -25,17 +26,23 @@ class GeometryModel:
     nearness_error: Floats  # its standard deviation: frontal, and extra per radian of turn
     lens_fit: Floats  # distance = gain * focal length / scale + offset, and the error in its log
     angle_gains: Floats  # the landmarker understates pitch and yaw by these factors
+    appearance: Appearance | None = None  # in a file of its own, since it depends on the encoder
 
     @classmethod
     def load(cls, folder: Path) -> "GeometryModel":
-        return cls(**{name: each.astype(float) for name, each in load_file(folder / _FILE).items()})
+        arrays = {name: each.astype(float) for name, each in load_file(folder / _FILE).items()}
+        return cls(**arrays, appearance=Appearance.load(folder))
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         arrays = {
-            name: np.ascontiguousarray(each, np.float32) for name, each in asdict(self).items()
+            name: np.ascontiguousarray(each, np.float32)
+            for name, each in vars(self).items()
+            if name != "appearance"
         }
         save_file(arrays, folder / _FILE)
+        if self.appearance:
+            self.appearance.save(folder)
 
     def place(self, landmarks: Floats) -> Placement:
         return placement_of(landmarks, self.template)
