@@ -2,11 +2,11 @@
 
 import itertools
 import os
-import signal
 import time
 from contextlib import contextmanager, suppress
 
 import httpx
+import psutil
 
 from benchmarks.inputs import FRAMEWORKS_BIN, PEERS, STOCK_PYTHON, Inputs, ask_stock
 from benchmarks.load import Grpc, Http, closed_loop, json_body, resident_mb
@@ -43,8 +43,11 @@ def peer(words, body: bytes):
             assert process.poll() is None, f"{words} failed to start"
             yield port, process.pid
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            # BentoML's workers leave the process group, and would go on using the cores.
+            with suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(process.pid)
+                for each in (parent, *parent.children(recursive=True)):
+                    each.kill()
 
 
 def batch_rate(inputs: Inputs, count: int, *words: str) -> float:

@@ -1,8 +1,9 @@
 """Analyses each image once: across requests through the cache, and within those in flight."""
 
-import hashlib
 import threading
 from weakref import WeakValueDictionary
+
+from blake3 import blake3
 
 from facevalue.analyser import Analyser, Wanted
 from facevalue.analysis import RECORD_VERSION, Analysis
@@ -47,7 +48,7 @@ class CachedAnalyser:
         return self._hit(self._store.get(self._key(image)), wanted)
 
     def _key(self, image: bytes) -> str:
-        return self._prefix + hashlib.sha256(image).hexdigest()
+        return self._prefix + blake3(image).hexdigest()
 
     def _hit(self, known: Analysis | None, wanted: Wanted) -> Analysis | None:
         if not known or not all(known.faces[index].embedding_bytes for index in wanted(known)):

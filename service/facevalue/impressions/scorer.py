@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from facevalue.analysis import AnalysedFace
@@ -33,9 +34,9 @@ class Scorer:
         texts, scales, viewer = question
         # A leading 1 stands for the average viewer, who is row 0.
         viewers = np.array([[1] + [0] * len(viewer.features), [1, *viewer.features]], np.float32)
-        outputs, errors = self._fusion.run(
-            face=face.embedding()[None].astype(np.float32), viewer=viewers
-        )
+        # OpenCV widens half precision ten times as fast as NumPy does.
+        widened = cv2.add(face.embedding()[None], 0, dtype=cv2.CV_32F)
+        outputs, errors = self._fusion.run(face=widened, viewer=viewers)
         degraded = math.hypot(
             self._degradation.by_face_px(max(face.box.width, face.box.height)),
             self._degradation.by_turn_degrees(math.hypot(face.pose.pitch, face.pose.yaw)),
