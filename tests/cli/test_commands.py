@@ -6,7 +6,7 @@ import msgspec
 import pytest
 from PIL import Image
 
-from facevalue.pipeline.warper import SWEEP_METRES
+from facevalue.pipeline.sweep import SWEEP_METRES
 from tests.support.photos import CAT, PAIR, PORTRAIT, astronaut, encoded
 from tests.support.processes import command
 from tests.support.spoilt import SPOILT, child_photo

@@ -17,7 +17,7 @@ from facevalue.faces.finder import FaceFinder
 from facevalue.faces.mesh import LEFT_EYE, RIGHT_EYE
 from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.procrustes import aligned
-from facevalue.geometry.warp import Alteration, field_for
+from facevalue.geometry.reprojection import distance_field
 from facevalue.imaging.photo import Photo
 from facevalue_models import parallel
 from facevalue_models.simulation.draping import drape, landmark_vertices, landmarks_in
@@ -58,8 +58,8 @@ def with_fitted_depth(
         )
         near, far = (head.photograph(Shot(metres)) for metres in (_NEAR_M, _FAR_M))
         trials += [
-            (near, far, Alteration(None, _NEAR_M, _FAR_M)),
-            (far, near, Alteration(None, _FAR_M, _NEAR_M)),
+            (near, far, (_NEAR_M, _FAR_M)),
+            (far, near, (_FAR_M, _NEAR_M)),
         ]
 
     def marks(pixels: Pixels) -> Floats:
@@ -77,9 +77,9 @@ def with_fitted_depth(
         tried = replace(model, depth=true_depth + edges @ extra)
 
         def miss(number: int) -> Floats:
-            (source, _, alteration), (landmarks, target) = trials[number], known[number]
+            (source, _, metres), (landmarks, target) = trials[number], known[number]
             picture, target = Image.fromarray(source), target - target.mean(axis=0)
-            field_for(tried, alteration, landmarks, picture.size).apply(picture)
+            distance_field(tried, landmarks, *metres, picture.size).apply(picture)
             return np.asarray(aligned(marks(np.asarray(picture))[:, :2], target) - target)
 
         return np.ravel(parallel.each(miss, range(len(trials)), "Fitting depth"))

@@ -7,7 +7,7 @@ import numpy as np
 
 from facevalue.arrays import Floats
 from facevalue.geometry.model import GeometryModel
-from facevalue.geometry.warp import Alteration, field_for
+from facevalue.geometry.warp import shift_field
 from facevalue.imaging.encode import encode_plain
 from facevalue_models import augment, parallel
 from facevalue_models.features import Extractor, Features
@@ -50,8 +50,7 @@ def shift_directions(
             continue
         tried = within_reason(shift.direction)
         low, high = (
-            _warped(photos, landmarks, Alteration(sign * tried), geometry, extractor, trait)
-            for sign in (-1, 1)
+            _warped(photos, landmarks, sign * tried, geometry, extractor, trait) for sign in (-1, 1)
         )
         found = low.found & high.found
         rise = (model(high.embeddings[found, 0]) - model(low.embeddings[found, 0]))[
@@ -68,14 +67,14 @@ def shift_directions(
 def _warped(
     photos: Sequence[Path],
     landmarks: Floats,
-    alteration: Alteration,
+    shift: Floats,
     geometry: GeometryModel,
     extractor: Extractor,
     trait: str,
 ) -> Features:
     def look(number: int) -> Features:
         picture = augment.picture_of(photos[number].read_bytes())
-        field_for(geometry, alteration, landmarks[number], picture.size).apply(picture)
+        shift_field(geometry, shift, landmarks[number], picture.size).apply(picture)
         return extractor.largest_face(encode_plain(picture))
 
     return Features.joined(parallel.each(look, range(len(photos)), f"Trying the {trait} warp"))

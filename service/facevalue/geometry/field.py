@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from facevalue.arrays import Floats, Pixels
+from facevalue.faces.mesh import region_around
 from facevalue.faces.region import Region
 
 _CELLS_PER_REACH = 14
@@ -16,6 +17,9 @@ _CONTROL_SPACING = 0.08  # of the reach
 _STRIP_PIXELS = 400_000
 # Of another face's size: nothing moves within the first, and nothing is held beyond the second.
 _HELD_RADIUS, _FREE_RADIUS = 0.58, 0.95
+# Where following the points closely would smear or fold the picture, they are followed loosely.
+_SMOOTHINGS = (0.004, 0.1, 1.0, 5.0, 25.0)
+_LEAST_STRETCH = 0.25
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,9 @@ class Field:
             np.moveaxis(np.gradient(self.offsets, self.cell, axis=axis), 2, 0) for axis in (0, 1)
         )
         return float(((1 + x_across) * (1 + y_down) - x_down * y_across).min())
+
+    def folds(self) -> bool:
+        return self.least_stretch() < _LEAST_STRETCH
 
     def apply(self, picture: Image.Image) -> None:
         """In place, and in strips, so that memory stays near the size of the head."""
@@ -59,6 +66,18 @@ def _pixels_of(picture: Image.Image, left: int, top: int, right: int, bottom: in
         strip = picture.crop((left, y, right, min(y + step, bottom)))
         pixels[y - top : y - top + step] = np.asarray(strip)
     return pixels
+
+
+def unfolded_field(
+    before: Floats, after: Floats, reach: float, size: tuple[int, int], others: Sequence[Floats]
+) -> Field:
+    """The closest fit that does not fold, or the loosest. `others` are the faces to hold."""
+    held = [region_around(each) for each in others]
+    for smoothing in _SMOOTHINGS:
+        field = fit_field(before, after, reach, smoothing, size, held)
+        if not field.folds():
+            break
+    return field
 
 
 def fit_field(

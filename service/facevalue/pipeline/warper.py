@@ -4,31 +4,26 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
-from PIL import Image
 
 from facevalue.arrays import Floats
 from facevalue.errors import UnsupportedWarpError
 from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.movement import load_shift_directions
-from facevalue.geometry.portrait import cut_portrait
-from facevalue.geometry.warp import Alteration, alter, field_for
+from facevalue.geometry.warp import Alteration, shift_field
 from facevalue.imaging.decode import decode_upright, memory_to_decode
-from facevalue.imaging.encode import encode_altered, encode_plain
-from facevalue.imaging.photo import Photo
+from facevalue.imaging.encode import encode_altered
 from facevalue.impressions.scale import Scale
 from facevalue.limits import MAX_SHIFT
 from facevalue.metrics import Metrics
 from facevalue.pipeline.analyser import Analyser
-from facevalue.pipeline.analysis import AnalysedFace, Analysis, Wanted
+from facevalue.pipeline.analysis import AnalysedFace, Analysis
 from facevalue.pipeline.memory_gate import MemoryGate
-from facevalue.pipeline.selection import at_point, centre_of
-from facevalue.schema import Options, WarpOptions
+from facevalue.pipeline.second_look import found_again
+from facevalue.pipeline.selection import centre_of
+from facevalue.pipeline.sweep import DistanceWarper
+from facevalue.schema import WarpOptions
 from facevalue.traits.reader import Traits
 
-SWEEP_METRES = (0.3, 0.45, 0.6, 0.9, 1.35, 2.0, 3.0)
-_SWEEP_SIZE = 448
-_SWEEP_FRAMING = 1.3
 # An inferred trait can be shifted if shape carries this much of what it is made of.
 _CARRIED_SHARE = 0.8
 
@@ -44,6 +39,7 @@ class Warper:
         metrics: Metrics,
     ) -> None:
         self._directions = load_shift_directions(bundle)
+        self._distances = DistanceWarper(bundle, geometry, analyser, memory)
         self._geometry = geometry
         self._traits = traits
         self._analyser = analyser
@@ -89,29 +85,23 @@ class Warper:
             self._metrics.stage("warp"),
         ):
             picture = decode_upright(image, analysis.turns)
-            if face.has_mesh:
-                alter(picture, self._geometry, alteration, face.landmarks(), others)
+            landmarks = face.landmarks()
+            if alteration.from_m != alteration.to_m:
+                landmarks = self._distances.warp(
+                    picture, face, others, alteration.from_m, alteration.to_m
+                ).landmarks
+            if face.has_mesh and alteration.shift is not None:
+                shift_field(
+                    self._geometry, alteration.shift, landmarks, picture.size, others
+                ).apply(picture)
             altered = encode_altered(picture, warp.format, image)
             del picture
-        return altered, self._found_again(altered, face, *centre_of(face.box))
+        return altered, found_again(self._analyser, altered, face, *centre_of(face.box))
 
     def sweep(
         self, image: bytes, analysis: Analysis, index: int, from_m: float
     ) -> Iterator[tuple[float, AnalysedFace]]:
-        """Works on a small portrait cut from the photo, which is all that the encoder sees."""
-        face = analysis.faces[index]
-        with self._memory.holding(memory_to_decode(image, full_size=False)):
-            portrait, landmarks = cut_portrait(
-                Photo(image, analysis.turns), face.landmarks(), _SWEEP_FRAMING, _SWEEP_SIZE
-            )
-        for metres in SWEEP_METRES:
-            picture = Image.fromarray(portrait)
-            field_for(
-                self._geometry, Alteration(None, from_m, metres), landmarks, picture.size
-            ).apply(picture)
-            again = self._found_again(encode_plain(picture), face, *landmarks[:, :2].mean(axis=0))
-            # The portrait is an enlargement, so the original's size still sets the uncertainty.
-            yield metres, replace(again, box=face.box)
+        return self._distances.sweep(image, analysis, index, from_m)
 
     def _shifts(self, warp: WarpOptions) -> list[tuple[str, float, Scale]]:
         asked = list(warp.shifts.items())
@@ -134,18 +124,3 @@ class Warper:
         if sum(map(abs, carried.values())) < _CARRIED_SHARE * sum(map(abs, scale.parts.values())):
             return None
         return np.asarray(sum(share * self._directions[name] for name, share in carried.items()))
-
-    def _found_again(self, image: bytes, before: AnalysedFace, x: float, y: float) -> AnalysedFace:
-        """It keeps the warnings that it had: a warp cannot make a child an adult."""
-
-        def same_face(analysis: Analysis) -> list[int]:
-            return at_point(analysis, list(range(len(analysis.faces))), x, y)
-
-        smallest = min(Options().min_face_px, before.box.width, before.box.height)
-        analysis = self._analyser.analyse(image, Wanted(smallest, same_face))
-        if not (found := same_face(analysis)):
-            raise UnsupportedWarpError("This face is too unclear to be scored after a warp.")
-        after = analysis.faces[found[0]]
-        assert after.findings
-        warnings = tuple(dict.fromkeys(before.warnings + after.warnings))
-        return replace(after, findings=after.findings._replace(warnings=warnings))
