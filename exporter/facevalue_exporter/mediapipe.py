@@ -1,7 +1,8 @@
-"""Converts MediaPipe's two TensorFlow Lite networks to ONNX.
+"""Converts three of MediaPipe's TensorFlow Lite networks to ONNX.
 
-Only the operators those two files use are covered. Activations are NCHW inside the graph;
-the input is an RGB uint8 picture and each output is a table with a row per anchor or point.
+Only the operators those files use are covered. Activations are NCHW inside the graph;
+the input is an RGB uint8 picture and each output is a table with a row per anchor, point
+or row of pixels.
 """
 
 import math
@@ -22,6 +23,7 @@ _WHEEL = Wheel(
 )
 _DETECTOR = "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite"
 _MESH = "mediapipe/modules/face_landmark/face_landmark.tflite"
+_SEGMENTER = "mediapipe/modules/selfie_segmentation/selfie_segmentation.tflite"
 
 _DTYPES = {
     tflite.TensorType.FLOAT32: np.float32,
@@ -33,6 +35,7 @@ _INDEX_VECTORS = {
     SparseIndexVector.Uint16Vector: tflite.Uint16Vector,
     SparseIndexVector.Uint8Vector: tflite.Uint8Vector,
 }
+_ELEMENTWISE = {"RELU": "Relu", "HARD_SWISH": "HardSwish", "LOGISTIC": "Sigmoid"}
 _TO_NCHW = [0, 3, 1, 2]
 _TO_NHWC = [0, 2, 3, 1]
 
@@ -46,6 +49,10 @@ def detector_onnx() -> bytes:
 def mesh_onnx() -> bytes:
     outputs = {"landmarks": 3, "presence": 1}
     return _Converter(_WHEEL.read(_MESH)).convert([1, 192, 192, 3], 0.0, outputs)
+
+
+def segmenter_onnx() -> bytes:
+    return _Converter(_WHEEL.read(_SEGMENTER)).convert([1, 256, 256, 3], 0.0, {"person": 256})
 
 
 def _read_table(kind: Any, table: Any) -> Any:
@@ -100,6 +107,17 @@ class _Converter:
             case "ADD":
                 total = graph.op("Add", value, self._activations[inputs[1]])
                 return self._activate(total, _read_table(tflite.AddOptions, table))
+            case "MUL":
+                product = graph.op("Mul", value, self._activations[inputs[1]])
+                return self._activate(product, _read_table(tflite.MulOptions, table))
+            case _ if kind in _ELEMENTWISE:
+                return graph.op(_ELEMENTWISE[kind], value)
+            case "AVERAGE_POOL_2D" if shape[1:3] == [1, 1]:
+                return graph.op("GlobalAveragePool", value)
+            case "CUSTOM":  # Convolution2DTransposeBias, with a stride as wide as its kernel
+                kernel = self._weight(inputs[1]).transpose(3, 0, 1, 2)
+                weights = map(graph.constant, (kernel, self._weight(inputs[2])))
+                return graph.op("ConvTranspose", value, *weights, strides=kernel.shape[2:])
             case "PRELU":
                 # ONNX Runtime's PRelu is scalar code and would take 80% of the network's time.
                 slope = self._weight(inputs[1]).astype(np.float32).reshape(-1, 1, 1, 1)

@@ -5,6 +5,7 @@ from pathlib import Path
 DETECTOR_FILE = "detector.onnx"
 YUNET_FILE = "yunet.onnx"  # older bundles have none
 MESH_FILE = "mesh.onnx"
+SEGMENTER_FILE = "segmenter.onnx"  # older bundles have none
 SENTENCE_ENCODER_FILE = "sentence_encoder.onnx"
 SENTENCE_TOKENIZER_FILE = "sentence_tokenizer.json"
 FACE_ENCODER_FILE = "face_encoder.onnx"
