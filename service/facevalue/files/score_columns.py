@@ -1,6 +1,6 @@
 """The columns of a table of scores. Those that describe a face follow from the schema."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from msgspec import inspect
@@ -12,7 +12,7 @@ Row: TypeAlias = dict[str, Cell]
 Columns: TypeAlias = dict[str, type]
 _FieldPath: TypeAlias = tuple[str, ...]
 
-WARNING_SEPARATOR = ";"
+LIST_SEPARATOR = WARNING_SEPARATOR = ";"
 _CELL_KINDS: dict[type[inspect.Type], type] = {
     inspect.FloatType: float,
     inspect.IntType: int,
@@ -26,7 +26,6 @@ _RENAMED = {
     "distance_high": "distance_high_m",
 }
 _WITHOUT_PREFIX = ("pose", "measures")
-_FIRST_FIELDS = ("distance", "pose", "confidence", "box")
 
 
 def _cells_in(kind: inspect.Type, path: _FieldPath = ()) -> Iterator[tuple[_FieldPath, type]]:
@@ -47,29 +46,54 @@ def _column_name(path: _FieldPath) -> str:
     return _RENAMED.get(name, name)
 
 
-_FACE_CELLS = sorted(
-    _cells_in(inspect.type_info(Face)),
-    key=lambda cell: (*_FIRST_FIELDS, cell[0][0]).index(cell[0][0]),
-)
+_FACE_CELLS = list(_cells_in(inspect.type_info(Face)))
 _FACE_PATHS = {_column_name(path): path for path, _ in _FACE_CELLS}
+_FIRST_FACE_COLUMNS = (
+    "distance_m distance_low_m distance_high_m distance_method distance_zone pitch yaw roll "
+    "confidence box_x box_y box_width box_height"
+).split()
 _LEADING: Columns = {"path": str, "face": int, "audience": str, "error": str}
 _FACE_COLUMNS: Columns = {_column_name(path): kind for path, kind in _FACE_CELLS}
-_TRAILING: Columns = {
-    **{name: _FACE_COLUMNS[name] for name, path in _FACE_PATHS.items() if path[0] in _FIRST_FIELDS},
+_OF_FORMAT_1: Columns = {
+    **{name: _FACE_COLUMNS[name] for name in _FIRST_FACE_COLUMNS},
     **dict.fromkeys(("rotation", "faces_found"), int),
     **dict.fromkeys(("error_detail", "source", "model_version"), str),
-    # Newer columns go last, so that the others keep their places.
+}
+# Newer columns go last, so that the others keep their places.
+_OF_QUALITY: Columns = {
     **dict.fromkeys(("warnings", "withheld"), str),
-    **_FACE_COLUMNS,
+    **{name: float for name, path in _FACE_PATHS.items() if path[0] == "measures"},
     **dict.fromkeys(("image_width", "image_height"), int),
 }
+_OF_CONTEXT: Columns = {
+    "duplicate_of": str,
+    "picture_number": int,
+    "frames_in_file": int,
+    "viewer_given": str,
+}
 _PER_TRAIT: Columns = {"score": float, "low": float, "high": float, "percentile": int}
+_READING: Columns = dict.fromkeys(("read_as", "basis", "viewer_used"), str)
+_MANIFEST_PREFIX = "manifest_"
 
 
 def own_columns(traits: Sequence[str], *, warped: bool) -> Columns:
-    scores = {f"{part}_{trait}": kind for trait in traits for part, kind in _PER_TRAIT.items()}
-    after_warp = {"warped_path": str, **{f"warped_score_{trait}": float for trait in traits}}
-    return _LEADING | scores | (after_warp if warped else {}) | _TRAILING
+    return _first_columns(traits, warped=warped) | _OF_QUALITY | _newest(traits, warped=warped)
+
+
+def _first_columns(traits: Sequence[str], *, warped: bool) -> Columns:
+    after_warp = {"warped_path": str} | _for_each(traits, {"warped_score": float})
+    return _LEADING | _for_each(traits, _PER_TRAIT) | (after_warp if warped else {}) | _OF_FORMAT_1
+
+
+def _newest(traits: Sequence[str], *, warped: bool) -> Columns:
+    older = _OF_FORMAT_1 | _OF_QUALITY
+    of_face = {name: kind for name, kind in _FACE_COLUMNS.items() if name not in older}
+    shift: Columns = {"warped_shift": str} if warped else {}
+    return _OF_CONTEXT | _for_each(traits, _READING) | shift | of_face
+
+
+def _for_each(traits: Sequence[str], parts: Columns) -> Columns:
+    return {f"{part}_{trait}": kind for trait in traits for part, kind in parts.items()}
 
 
 def row_of(prediction: Prediction, number: int, audience: str) -> Row:
@@ -94,11 +118,40 @@ def _value_at(value: Any, path: _FieldPath) -> Any:
     return _value_at(getattr(value, path[0]), path[1:]) if path else value
 
 
-def passed_through(name: str, own: Columns) -> str:
+def passed_through(name: str, own: Collection[str]) -> str:
     """A manifest's column keeps its name, unless that would read as one of ours."""
-    return f"manifest_{name}" if name in own or name.startswith("score_") else name
+    return _MANIFEST_PREFIX + name if _would_clash(name, own) else name
+
+
+def _would_clash(name: str, own: Collection[str]) -> bool:
+    if name.startswith(_MANIFEST_PREFIX):  # or `source` and `manifest_source` would meet
+        return _would_clash(name.removeprefix(_MANIFEST_PREFIX), own)
+    return name in own or name.startswith("score_")
+
+
+def traits_of(columns: Collection[str]) -> list[str]:
+    return [name.removeprefix("score_") for name in columns if name.startswith("score_")]
+
+
+def manifest_columns(columns: Collection[str]) -> dict[str, str]:
+    """A table's columns that are not ours, by the names that their manifest gave them.
+
+    In a table from before we had a `smile` column, one of that name is the manifest's.
+    """
+    traits = traits_of(columns)
+    warped = any(name.startswith("warped_score_") for name in columns)
+    own = _first_columns(traits, warped=warped)
+    if "withheld" in columns:
+        own |= _OF_QUALITY
+    if "picture_number" in columns:
+        own |= _newest(traits, warped=warped)
+    return {
+        name.removeprefix(_MANIFEST_PREFIX) if _would_clash(name, own) else name: name
+        for name in columns
+        if name not in own
+    }
 
 
 def is_own_column(name: str) -> bool:
     prefixes = (*(f"{part}_" for part in _PER_TRAIT), "warped_")
-    return name in _LEADING or name in _TRAILING or name.startswith(prefixes)
+    return name in own_columns([], warped=False) or name.startswith(prefixes)

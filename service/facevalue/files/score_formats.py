@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from facevalue.errors import SetupError
-from facevalue.files.score_columns import Cell, Columns, Row, is_own_column
+from facevalue.files.score_columns import Cell, Columns, Row, own_columns, traits_of
 from facevalue.files.tables import column_key, read_table
 
 # What a spreadsheet would run as a formula, or that with apostrophes already before it.
@@ -46,15 +46,27 @@ def _write_csv(path: Path, columns: Columns, rows: Iterable[Row]) -> None:
         writer.writerows([_as_text(row.get(name)) for name in columns] for row in rows)
 
 
-def _read_csv(path: Path) -> Iterator[Row]:
-    def restored(cell: str) -> str:
-        return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+def restored(cell: str) -> str:
+    """A CSV's cell, without the apostrophe that kept it from being a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
-    table = read_table(path.read_bytes(), str(path), ["path"])
-    names = [
-        name if is_own_column(name) or not is_own_column(column_key(name)) else column_key(name)
-        for name in map(restored, table.columns)
+
+def column_names(header: Iterable[str]) -> list[str]:
+    """A CSV's header, with any of our columns that was retyped, as `Model version`, spelt back."""
+    names = list(map(restored, header))
+    as_typed = own_columns(traits_of(names), warped=True)
+    ours = own_columns(traits_of(list(map(column_key, names))), warped=True)
+    # A manifest's columns come after this one, and its `Smile` is not our `smile`.
+    end = names.index("model_version") if "model_version" in names else len(names)
+    return [
+        key if n < end and name not in as_typed and key in ours and key not in names else name
+        for n, (name, key) in enumerate(zip(names, map(column_key, names), strict=True))
     ]
+
+
+def _read_csv(path: Path) -> Iterator[Row]:
+    table = read_table(path.read_bytes(), str(path), ["path"], exact_names=True)
+    names = column_names(table.columns)
     for _, cells in table.rows():
         yield {name: restored(cell) or None for name, cell in zip(names, cells, strict=True)}
 

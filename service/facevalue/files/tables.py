@@ -63,9 +63,15 @@ class Table:
             ) from None
 
 
-def read_table(data: bytes, name: str, key_columns: Collection[str] = PATH_COLUMNS) -> Table:
+def read_table(
+    data: bytes,
+    name: str,
+    key_columns: Collection[str] = PATH_COLUMNS,
+    *,
+    exact_names: bool = False,
+) -> Table:
     """The header is the first of the widest rows that have a key column; titles above it are
-    skipped."""
+    skipped. With `exact_names`, `Source` and `source` can be two columns."""
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise SetupError(f"{name} is a workbook or an archive. Save it as CSV.")
     best = charset_normalizer.from_bytes(
@@ -84,7 +90,7 @@ def read_table(data: bytes, name: str, key_columns: Collection[str] = PATH_COLUM
             f"{name} has no header row with a column called {' or '.join(key_columns)}."
         )
     table = max(candidates, key=lambda each: (len(each.columns), -each.header_line))
-    keys = [column_key(column) for column in table.columns]
+    keys = table.columns if exact_names else [column_key(column) for column in table.columns]
     if twice := next((key for key in keys if keys.count(key) > 1), None):
         raise SetupError(f"{name} has two columns called {twice!r}. Rename one.")
     return table
