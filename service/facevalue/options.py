@@ -6,24 +6,29 @@ from typing import Any, TypedDict, TypeVar
 import msgspec
 
 from facevalue.errors import InvalidRequestError
-from facevalue.schema import Demographics, Extra, Options, Position, WarpOptions
+from facevalue.schema import CompareOptions, Demographics, Extra, Options, Position, WarpOptions
 
-_Checked = TypeVar("_Checked", bound=Options)
+_Checked = TypeVar("_Checked", bound=CompareOptions)
 _LONGEST_DETAIL = 300
 
 
-class OptionArguments(TypedDict, total=False):
-    """`Options` as keyword arguments."""
+class CompareArguments(TypedDict, total=False):
+    """`CompareOptions` as keyword arguments."""
 
     traits: list[str]
     demographics: Demographics | None
-    warp: WarpOptions | Mapping[str, Any] | None
     focal_length_35mm: float | None
-    max_faces: int
     min_face_px: int
+    id: str | None
+
+
+class OptionArguments(CompareArguments, total=False):
+    """`Options` as keyword arguments."""
+
+    warp: WarpOptions | Mapping[str, Any] | None
+    max_faces: int
     subject: Position | Mapping[str, float] | None
     include: list[Extra]
-    id: str | None
 
 
 def check_options(fields: Mapping[str, Any], kind: type[_Checked]) -> _Checked:
@@ -38,8 +43,12 @@ def check_options(fields: Mapping[str, Any], kind: type[_Checked]) -> _Checked:
 
 
 def options_from(arguments: Mapping[str, Any]) -> Options:
+    return checked_arguments(arguments, Options)
+
+
+def checked_arguments(arguments: Mapping[str, Any], kind: type[_Checked]) -> _Checked:
     """From Python values, among which may be structs, tuples and NumPy numbers."""
-    return check_options(msgspec.to_builtins(dict(arguments), enc_hook=_plain), Options)
+    return check_options(msgspec.to_builtins(dict(arguments), enc_hook=_plain), kind)
 
 
 def _plain(value: Any) -> Any:

@@ -20,6 +20,8 @@ _GENDERS = dict.fromkeys(("f", "w", "woman", "women", "girl", "lady", "females")
 )
 _GENDER_FIELDS = ("gender", "sex")
 _OLDEST_AGE = 125
+# A column of ratings called `rater_age` becomes the field `age`, and answers to both.
+_WHOSE = re.compile(r"^(viewer|rater|participant)-")
 
 
 class ViewerField(msgspec.Struct, frozen=True):
@@ -85,7 +87,9 @@ class Viewer:
 
 def field_named(fields: Sequence[ViewerField], name: str) -> ViewerField:
     by_name = {slug(field.name): field for field in fields}
-    field = by_name.get(slug(name)) or by_name.get(OTHER_FIELD_NAMES.get(slug(name), ""))
+    bare = _WHOSE.sub("", slug(name))
+    names = (slug(name), bare, OTHER_FIELD_NAMES.get(bare))
+    field = next((by_name[each] for each in names if each in by_name), None)
     if field is None:
         known = ", ".join(each.name for each in fields) or "none"
         raise InvalidRequestError(f"Unknown demographic field `{name}`. This model has: {known}.")

@@ -38,7 +38,7 @@ class PredictRequest(_message.Message):
     def __init__(self, image: _Optional[bytes] = ..., traits: _Optional[_Iterable[str]] = ..., demographics: _Optional[_Mapping[str, str]] = ..., warp: _Optional[_Union[WarpOptions, _Mapping]] = ..., focal_length_35mm: _Optional[float] = ..., max_faces: _Optional[int] = ..., min_face_px: _Optional[int] = ..., include: _Optional[_Iterable[str]] = ..., id: _Optional[str] = ..., subject: _Optional[_Union[Position, _Mapping]] = ...) -> None: ...
 
 class WarpOptions(_message.Message):
-    __slots__ = ("trust_shift", "shifts", "distance_m", "face", "format", "from_distance_m")
+    __slots__ = ("trust_shift", "shifts", "distance_m", "face", "format", "from_distance_m", "hold", "method")
     class ShiftsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -52,13 +52,17 @@ class WarpOptions(_message.Message):
     FACE_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     FROM_DISTANCE_M_FIELD_NUMBER: _ClassVar[int]
+    HOLD_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
     trust_shift: float
     shifts: _containers.ScalarMap[str, float]
     distance_m: float
     face: int
     format: str
     from_distance_m: float
-    def __init__(self, trust_shift: _Optional[float] = ..., shifts: _Optional[_Mapping[str, float]] = ..., distance_m: _Optional[float] = ..., face: _Optional[int] = ..., format: _Optional[str] = ..., from_distance_m: _Optional[float] = ...) -> None: ...
+    hold: _containers.RepeatedScalarFieldContainer[str]
+    method: str
+    def __init__(self, trust_shift: _Optional[float] = ..., shifts: _Optional[_Mapping[str, float]] = ..., distance_m: _Optional[float] = ..., face: _Optional[int] = ..., format: _Optional[str] = ..., from_distance_m: _Optional[float] = ..., hold: _Optional[_Iterable[str]] = ..., method: _Optional[str] = ...) -> None: ...
 
 class Position(_message.Message):
     __slots__ = ("x", "y")
@@ -95,7 +99,7 @@ class PredictStreamResponse(_message.Message):
     def __init__(self, id: _Optional[str] = ..., result: _Optional[_Union[PredictResponse, _Mapping]] = ..., error: _Optional[_Union[Error, _Mapping]] = ...) -> None: ...
 
 class Face(_message.Message):
-    __slots__ = ("box", "confidence", "impressions", "distance", "pose", "landmarks", "embedding", "distance_sweep", "warnings", "measures")
+    __slots__ = ("box", "confidence", "impressions", "distance", "pose", "landmarks", "embedding", "distance_sweep", "warnings", "measures", "advice")
     BOX_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     IMPRESSIONS_FIELD_NUMBER: _ClassVar[int]
@@ -106,6 +110,7 @@ class Face(_message.Message):
     DISTANCE_SWEEP_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     MEASURES_FIELD_NUMBER: _ClassVar[int]
+    ADVICE_FIELD_NUMBER: _ClassVar[int]
     box: Box
     confidence: float
     impressions: _containers.RepeatedCompositeFieldContainer[Impression]
@@ -116,7 +121,8 @@ class Face(_message.Message):
     distance_sweep: DistanceSweep
     warnings: _containers.RepeatedScalarFieldContainer[str]
     measures: Measures
-    def __init__(self, box: _Optional[_Union[Box, _Mapping]] = ..., confidence: _Optional[float] = ..., impressions: _Optional[_Iterable[_Union[Impression, _Mapping]]] = ..., distance: _Optional[_Union[Distance, _Mapping]] = ..., pose: _Optional[_Union[Pose, _Mapping]] = ..., landmarks: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., embedding: _Optional[_Iterable[float]] = ..., distance_sweep: _Optional[_Union[DistanceSweep, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., measures: _Optional[_Union[Measures, _Mapping]] = ...) -> None: ...
+    advice: Advice
+    def __init__(self, box: _Optional[_Union[Box, _Mapping]] = ..., confidence: _Optional[float] = ..., impressions: _Optional[_Iterable[_Union[Impression, _Mapping]]] = ..., distance: _Optional[_Union[Distance, _Mapping]] = ..., pose: _Optional[_Union[Pose, _Mapping]] = ..., landmarks: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., embedding: _Optional[_Iterable[float]] = ..., distance_sweep: _Optional[_Union[DistanceSweep, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., measures: _Optional[_Union[Measures, _Mapping]] = ..., advice: _Optional[_Union[Advice, _Mapping]] = ...) -> None: ...
 
 class Measures(_message.Message):
     __slots__ = ("smile", "eyes_open", "sharpness", "brightness", "frame_share")
@@ -209,12 +215,14 @@ class DistanceSweep(_message.Message):
     def __init__(self, points: _Optional[_Iterable[_Union[SweepPoint, _Mapping]]] = ..., best_distance_m: _Optional[float] = ...) -> None: ...
 
 class SweepPoint(_message.Message):
-    __slots__ = ("distance_m", "impressions")
+    __slots__ = ("distance_m", "impressions", "reached_distance_m")
     DISTANCE_M_FIELD_NUMBER: _ClassVar[int]
     IMPRESSIONS_FIELD_NUMBER: _ClassVar[int]
+    REACHED_DISTANCE_M_FIELD_NUMBER: _ClassVar[int]
     distance_m: float
     impressions: _containers.RepeatedCompositeFieldContainer[Impression]
-    def __init__(self, distance_m: _Optional[float] = ..., impressions: _Optional[_Iterable[_Union[Impression, _Mapping]]] = ...) -> None: ...
+    reached_distance_m: float
+    def __init__(self, distance_m: _Optional[float] = ..., impressions: _Optional[_Iterable[_Union[Impression, _Mapping]]] = ..., reached_distance_m: _Optional[float] = ...) -> None: ...
 
 class Frame(_message.Message):
     __slots__ = ("width", "height", "rotation")
@@ -227,14 +235,144 @@ class Frame(_message.Message):
     def __init__(self, width: _Optional[int] = ..., height: _Optional[int] = ..., rotation: _Optional[int] = ...) -> None: ...
 
 class Warp(_message.Message):
-    __slots__ = ("image", "media_type", "impressions")
+    __slots__ = ("image", "media_type", "impressions", "reached_shifts", "from_distance_m", "reached_distance_m")
+    class ReachedShiftsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
     IMPRESSIONS_FIELD_NUMBER: _ClassVar[int]
+    REACHED_SHIFTS_FIELD_NUMBER: _ClassVar[int]
+    FROM_DISTANCE_M_FIELD_NUMBER: _ClassVar[int]
+    REACHED_DISTANCE_M_FIELD_NUMBER: _ClassVar[int]
     image: bytes
     media_type: str
     impressions: _containers.RepeatedCompositeFieldContainer[Impression]
-    def __init__(self, image: _Optional[bytes] = ..., media_type: _Optional[str] = ..., impressions: _Optional[_Iterable[_Union[Impression, _Mapping]]] = ...) -> None: ...
+    reached_shifts: _containers.ScalarMap[str, float]
+    from_distance_m: float
+    reached_distance_m: float
+    def __init__(self, image: _Optional[bytes] = ..., media_type: _Optional[str] = ..., impressions: _Optional[_Iterable[_Union[Impression, _Mapping]]] = ..., reached_shifts: _Optional[_Mapping[str, float]] = ..., from_distance_m: _Optional[float] = ..., reached_distance_m: _Optional[float] = ...) -> None: ...
+
+class Advice(_message.Message):
+    __slots__ = ("summary", "tips")
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    TIPS_FIELD_NUMBER: _ClassVar[int]
+    summary: str
+    tips: _containers.RepeatedCompositeFieldContainer[Tip]
+    def __init__(self, summary: _Optional[str] = ..., tips: _Optional[_Iterable[_Union[Tip, _Mapping]]] = ...) -> None: ...
+
+class Tip(_message.Message):
+    __slots__ = ("factor", "text", "gain", "fixes")
+    FACTOR_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    GAIN_FIELD_NUMBER: _ClassVar[int]
+    FIXES_FIELD_NUMBER: _ClassVar[int]
+    factor: str
+    text: str
+    gain: float
+    fixes: str
+    def __init__(self, factor: _Optional[str] = ..., text: _Optional[str] = ..., gain: _Optional[float] = ..., fixes: _Optional[str] = ...) -> None: ...
+
+class CompareRequest(_message.Message):
+    __slots__ = ("images", "traits", "demographics", "focal_length_35mm", "min_face_px", "id")
+    class DemographicsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
+    TRAITS_FIELD_NUMBER: _ClassVar[int]
+    DEMOGRAPHICS_FIELD_NUMBER: _ClassVar[int]
+    FOCAL_LENGTH_35MM_FIELD_NUMBER: _ClassVar[int]
+    MIN_FACE_PX_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    images: _containers.RepeatedScalarFieldContainer[bytes]
+    traits: _containers.RepeatedScalarFieldContainer[str]
+    demographics: _containers.ScalarMap[str, str]
+    focal_length_35mm: float
+    min_face_px: int
+    id: str
+    def __init__(self, images: _Optional[_Iterable[bytes]] = ..., traits: _Optional[_Iterable[str]] = ..., demographics: _Optional[_Mapping[str, str]] = ..., focal_length_35mm: _Optional[float] = ..., min_face_px: _Optional[int] = ..., id: _Optional[str] = ...) -> None: ...
+
+class CompareResponse(_message.Message):
+    __slots__ = ("ranking", "verdict", "summary", "model_version", "id")
+    RANKING_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    MODEL_VERSION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ranking: _containers.RepeatedCompositeFieldContainer[Ranked]
+    verdict: str
+    summary: str
+    model_version: str
+    id: str
+    def __init__(self, ranking: _Optional[_Iterable[_Union[Ranked, _Mapping]]] = ..., verdict: _Optional[str] = ..., summary: _Optional[str] = ..., model_version: _Optional[str] = ..., id: _Optional[str] = ...) -> None: ...
+
+class Ranked(_message.Message):
+    __slots__ = ("index", "chance_best", "face", "faces_found", "frame", "behind_best", "reasons", "summary", "set_aside", "problem")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    CHANCE_BEST_FIELD_NUMBER: _ClassVar[int]
+    FACE_FIELD_NUMBER: _ClassVar[int]
+    FACES_FOUND_FIELD_NUMBER: _ClassVar[int]
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    BEHIND_BEST_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    SET_ASIDE_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    chance_best: float
+    face: Face
+    faces_found: int
+    frame: Frame
+    behind_best: Gap
+    reasons: _containers.RepeatedCompositeFieldContainer[Reason]
+    summary: str
+    set_aside: _containers.RepeatedScalarFieldContainer[str]
+    problem: Problem
+    def __init__(self, index: _Optional[int] = ..., chance_best: _Optional[float] = ..., face: _Optional[_Union[Face, _Mapping]] = ..., faces_found: _Optional[int] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ..., behind_best: _Optional[_Union[Gap, _Mapping]] = ..., reasons: _Optional[_Iterable[_Union[Reason, _Mapping]]] = ..., summary: _Optional[str] = ..., set_aside: _Optional[_Iterable[str]] = ..., problem: _Optional[_Union[Problem, _Mapping]] = ...) -> None: ...
+
+class Gap(_message.Message):
+    __slots__ = ("points", "low", "high")
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    points: float
+    low: float
+    high: float
+    def __init__(self, points: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
+
+class Reason(_message.Message):
+    __slots__ = ("factor", "text", "points")
+    FACTOR_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    factor: str
+    text: str
+    points: float
+    def __init__(self, factor: _Optional[str] = ..., text: _Optional[str] = ..., points: _Optional[float] = ...) -> None: ...
+
+class Problem(_message.Message):
+    __slots__ = ("type", "title", "status", "code", "detail", "traits")
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    TRAITS_FIELD_NUMBER: _ClassVar[int]
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+    traits: _containers.RepeatedCompositeFieldContainer[RefusedTrait]
+    def __init__(self, type: _Optional[str] = ..., title: _Optional[str] = ..., status: _Optional[int] = ..., code: _Optional[str] = ..., detail: _Optional[str] = ..., traits: _Optional[_Iterable[_Union[RefusedTrait, _Mapping]]] = ...) -> None: ...
 
 class Error(_message.Message):
     __slots__ = ("code", "detail", "traits")

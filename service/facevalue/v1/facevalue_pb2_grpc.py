@@ -28,7 +28,7 @@ if _version_not_supported:
 class FaceValueStub:
     """Predicts the first impressions that viewers form of a face: their biases, never what a person is.
 
-    Fields mean what their JSON namesakes do in docs/api.md. A failed call has its code in the
+    Fields mean what their JSON namesakes do at /docs. A failed call has its code in the
     trailing metadata `facevalue-code`, and an Error in its google.rpc.Status details.
     """
 
@@ -48,6 +48,11 @@ class FaceValueStub:
                 request_serializer=facevalue_dot_v1_dot_facevalue__pb2.PredictRequest.SerializeToString,
                 response_deserializer=facevalue_dot_v1_dot_facevalue__pb2.PredictStreamResponse.FromString,
                 _registered_method=True)
+        self.Compare = channel.unary_unary(
+                '/facevalue.v1.FaceValue/Compare',
+                request_serializer=facevalue_dot_v1_dot_facevalue__pb2.CompareRequest.SerializeToString,
+                response_deserializer=facevalue_dot_v1_dot_facevalue__pb2.CompareResponse.FromString,
+                _registered_method=True)
         self.ListTraits = channel.unary_unary(
                 '/facevalue.v1.FaceValue/ListTraits',
                 request_serializer=facevalue_dot_v1_dot_facevalue__pb2.ListTraitsRequest.SerializeToString,
@@ -63,7 +68,7 @@ class FaceValueStub:
 class FaceValueServicer:
     """Predicts the first impressions that viewers form of a face: their biases, never what a person is.
 
-    Fields mean what their JSON namesakes do in docs/api.md. A failed call has its code in the
+    Fields mean what their JSON namesakes do at /docs. A failed call has its code in the
     trailing metadata `facevalue-code`, and an Error in its google.rpc.Status details.
     """
 
@@ -75,6 +80,13 @@ class FaceValueServicer:
 
     def PredictStream(self, request_iterator, context):
         """Answers in request order. A failed item does not end the stream.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Compare(self, request, context):
+        """Ranks 2 to 20 photos by the first trait. An unusable photo does not fail the others.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -105,6 +117,11 @@ def add_FaceValueServicer_to_server(servicer, server):
                     request_deserializer=facevalue_dot_v1_dot_facevalue__pb2.PredictRequest.FromString,
                     response_serializer=facevalue_dot_v1_dot_facevalue__pb2.PredictStreamResponse.SerializeToString,
             ),
+            'Compare': grpc.unary_unary_rpc_method_handler(
+                    servicer.Compare,
+                    request_deserializer=facevalue_dot_v1_dot_facevalue__pb2.CompareRequest.FromString,
+                    response_serializer=facevalue_dot_v1_dot_facevalue__pb2.CompareResponse.SerializeToString,
+            ),
             'ListTraits': grpc.unary_unary_rpc_method_handler(
                     servicer.ListTraits,
                     request_deserializer=facevalue_dot_v1_dot_facevalue__pb2.ListTraitsRequest.FromString,
@@ -126,7 +143,7 @@ def add_FaceValueServicer_to_server(servicer, server):
 class FaceValue:
     """Predicts the first impressions that viewers form of a face: their biases, never what a person is.
 
-    Fields mean what their JSON namesakes do in docs/api.md. A failed call has its code in the
+    Fields mean what their JSON namesakes do at /docs. A failed call has its code in the
     trailing metadata `facevalue-code`, and an Error in its google.rpc.Status details.
     """
 
@@ -174,6 +191,33 @@ class FaceValue:
             '/facevalue.v1.FaceValue/PredictStream',
             facevalue_dot_v1_dot_facevalue__pb2.PredictRequest.SerializeToString,
             facevalue_dot_v1_dot_facevalue__pb2.PredictStreamResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Compare(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/facevalue.v1.FaceValue/Compare',
+            facevalue_dot_v1_dot_facevalue__pb2.CompareRequest.SerializeToString,
+            facevalue_dot_v1_dot_facevalue__pb2.CompareResponse.FromString,
             options,
             channel_credentials,
             insecure,
