@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, Unpack
 
-from facevalue.arrays import Floats
 from facevalue.bundle.contents import SENTENCE_ENCODER_FILE, SENTENCE_TOKENIZER_FILE
 from facevalue.bundle.manifest import verify
 from facevalue.bundle.shipped import shipped_bundle
@@ -16,7 +15,6 @@ from facevalue.faces.networks import FaceNetworks
 from facevalue.geometry.distance import distance_by_size, estimate_distance
 from facevalue.geometry.lens import stated_lens
 from facevalue.geometry.model import GeometryModel
-from facevalue.geometry.warp import Alteration
 from facevalue.imaging.inputs import ImageInput, image_bytes
 from facevalue.impressions.fusion_info import FusionInfo
 from facevalue.impressions.scorer import Conditions, Question, Scorer
@@ -28,13 +26,14 @@ from facevalue.pipeline.analysis import AnalysedFace, Analysis
 from facevalue.pipeline.memory_gate import MemoryGate
 from facevalue.pipeline.model_info import describe_model, list_traits
 from facevalue.pipeline.selection import chosen, count_found, wanted_by, why_none
+from facevalue.pipeline.shifter import Plan, Shifter
+from facevalue.pipeline.sweep import DistanceWarper
 from facevalue.pipeline.warper import Warper
 from facevalue.quality.inspection import Inspector
 from facevalue.quality.readings import Readings
 from facevalue.runtime import usable_cores
 from facevalue.schema import (
     Distance,
-    DistanceSweep,
     Face,
     Frame,
     Impression,
@@ -42,9 +41,7 @@ from facevalue.schema import (
     Options,
     Point,
     Prediction,
-    SweepPoint,
     TraitList,
-    Warp,
     WarpOptions,
 )
 from facevalue.settings import Settings
@@ -74,10 +71,11 @@ class Predictor(AbstractContextManager["Predictor"]):
 
         memory = MemoryGate(settings.decode_memory_mb * 2**20)
         inspector = Inspector(Readings.load(bundle), self._scorer.apparent_age)
-        analyser = Analyser(
-            FaceNetworks.load(bundle, self.threads), self._geometry, inspector, memory, metrics
-        )
-        self._warper = Warper(bundle, self._geometry, self._traits, analyser, memory, metrics)
+        networks = FaceNetworks.load(bundle, self.threads)
+        analyser = Analyser(networks, self._geometry, inspector, memory, metrics)
+        self._distances = DistanceWarper(bundle, self._geometry, analyser, memory)
+        shifter = Shifter(bundle, self._geometry, self._traits, networks.encoder, self._scorer)
+        self._warper = Warper(shifter, self._distances, analyser, memory, metrics)
         self._store = open_store(settings, metrics)
         self._analyser = CachedAnalyser(analyser, self._store, self.model_version, metrics)
         self._trait_list = list_traits(fusion_info, self._traits, self._warper)
@@ -99,12 +97,12 @@ class Predictor(AbstractContextManager["Predictor"]):
     def __exit__(self, *exception: Any) -> None:
         self.close()
 
-    def check(self, options: Options) -> tuple[Question, Floats | None]:
+    def check(self, options: Options) -> tuple[Question, Plan | None]:
         """Everything that can be refused without the image, and what it then comes to."""
         texts = options.traits or self._traits.defaults
         scales = tuple(self._traits.scales(texts))
         question = Question(texts, scales, encode_viewer(self._viewer_fields, options.demographics))
-        return question, self._warper.total_shift(options.warp) if options.warp else None
+        return question, self._warper.plan(options.warp) if options.warp else None
 
     def run(self, image: bytes, options: Options) -> Prediction:
         check_image_size(len(image))
@@ -125,10 +123,10 @@ class Predictor(AbstractContextManager["Predictor"]):
         return partial(self._finish, key, image, options, question, None)
 
     def _finish(
-        self, key: str, image: bytes, options: Options, question: Question, shift: Floats | None
+        self, key: str, image: bytes, options: Options, question: Question, plan: Plan | None
     ) -> Prediction:
         analysis = self._analyser.analyse(key, image, wanted_by(options))
-        return self._answer(image, analysis, options, question, shift)
+        return self._answer(image, analysis, options, question, plan)
 
     def _answer(
         self,
@@ -136,7 +134,7 @@ class Predictor(AbstractContextManager["Predictor"]):
         analysis: Analysis,
         options: Options,
         question: Question,
-        shift: Floats | None,
+        plan: Plan | None,
     ) -> Prediction:
         indices = chosen(analysis, options)
         if not indices:
@@ -148,15 +146,10 @@ class Predictor(AbstractContextManager["Predictor"]):
             raise InvalidRequestError(f"`warp.face` must be below {len(faces)}, the face count.")
         target, index = faces[asked.face], indices[asked.face]
         from_m = asked.from_distance_m or target.distance.meters
+        score = partial(self._score, question=question)
         if "distance_sweep" in options.include and analysis.faces[index].has_mesh:
-            swept = self._warper.sweep(image, analysis, index, from_m)
-            points = [SweepPoint(metres, self._score(each, question)) for metres, each in swept]
-            target.distance_sweep = DistanceSweep(points, _best_distance(points))
-        warp = None
-        if options.warp:
-            alteration = Alteration(shift, from_m, asked.distance_m or from_m)
-            altered, face = self._warper.warp(image, analysis, index, alteration, asked)
-            warp = Warp(altered, f"image/{asked.format}", self._score(face, question))
+            target.distance_sweep = self._distances.swept(image, analysis, index, from_m, score)
+        warp = self._warper.warp(image, analysis, index, plan, from_m, score) if plan else None
 
         return Prediction(
             faces=faces,
@@ -197,9 +190,3 @@ class Predictor(AbstractContextManager["Predictor"]):
         if not face.has_mesh:
             return distance_by_size(self._geometry, face.px_per_metre, lens, analysis.size)
         return estimate_distance(self._geometry, face.nearness, face.pose, face.px_per_metre, lens)
-
-
-def _best_distance(points: list[SweepPoint]) -> float | None:
-    scores = {point.distance_m: point.impressions[0].score for point in points}
-    given = {metres: score for metres, score in scores.items() if score is not None}
-    return max(given, key=given.__getitem__, default=None)

@@ -54,7 +54,7 @@ class Field:
             fine = cv2.resize(coarse, None, fx=self.cell, fy=self.cell)[(row - first) * self.cell :]
             fine = fine[: min(strip_rows * self.cell, len(source) - y), : source.shape[1]]
             flags = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
-            strip = cv2.remap(source, fine, None, flags, borderMode=cv2.BORDER_REFLECT)
+            strip = cv2.remap(source, fine, None, flags, borderMode=cv2.BORDER_REPLICATE)
             picture.paste(Image.fromarray(strip), (self.left, self.top + y))
 
 

@@ -1,7 +1,6 @@
 """Alters one face of a picture."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from facevalue.arrays import Floats
 from facevalue.faces.mesh import region_around
@@ -10,13 +9,6 @@ from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.movement import shifted
 
 _REACH = 0.4  # of the face's size
-
-
-@dataclass(frozen=True)
-class Alteration:
-    shift: Floats | None = None  # (468, 3), in the template's axes
-    from_m: float = 1.0
-    to_m: float = 1.0
 
 
 def shift_field(

@@ -1,12 +1,16 @@
 """Analyses an altered face like any new photo."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from facevalue.errors import UnsupportedWarpError
 from facevalue.pipeline.analyser import Analyser
 from facevalue.pipeline.analysis import AnalysedFace, Analysis, Wanted
 from facevalue.pipeline.selection import at_point
-from facevalue.schema import Options
+from facevalue.schema import Impression, Options
+
+Scoring = Callable[[AnalysedFace], list[Impression]]
 
 
 def found_again(

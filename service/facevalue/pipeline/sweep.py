@@ -16,7 +16,8 @@ from facevalue.imaging.photo import Photo
 from facevalue.pipeline.analyser import Analyser
 from facevalue.pipeline.analysis import AnalysedFace, Analysis
 from facevalue.pipeline.memory_gate import MemoryGate
-from facevalue.pipeline.second_look import found_again
+from facevalue.pipeline.second_look import Scoring, found_again
+from facevalue.schema import DistanceSweep, SweepPoint
 
 SWEEP_METRES = (0.3, 0.45, 0.6, 0.9, 1.35, 2.0, 3.0)
 _SWEEP_SIZE = 448
@@ -42,6 +43,13 @@ class DistanceWarper:
         """In place, on the whole upright picture."""
         return reproject(picture, self._geometry, face.landmarks(), from_m, to_m, others)
 
+    def swept(
+        self, image: bytes, analysis: Analysis, index: int, from_m: float, score: Scoring
+    ) -> DistanceSweep:
+        swept = self.sweep(image, analysis, index, from_m)
+        points = [SweepPoint(metres, score(each)) for metres, each in swept]
+        return DistanceSweep(points, _best_distance(points))
+
     def sweep(
         self, image: bytes, analysis: Analysis, index: int, from_m: float
     ) -> Iterator[tuple[float, AnalysedFace]]:
@@ -59,3 +67,9 @@ class DistanceWarper:
             )
             # The portrait is an enlargement, so the original's size still sets the uncertainty.
             yield metres, replace(again, box=face.box)
+
+
+def _best_distance(points: list[SweepPoint]) -> float | None:
+    scores = {point.distance_m: point.impressions[0].score for point in points}
+    given = {metres: score for metres, score in scores.items() if score is not None}
+    return max(given, key=given.__getitem__, default=None)

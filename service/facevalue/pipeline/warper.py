@@ -1,126 +1,67 @@
-"""Warps and distance sweeps: alters a face, then analyses the result like any new photo."""
+"""Warps: alters a face, then analyses the result like any new photo."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
-import numpy as np
-
-from facevalue.arrays import Floats
-from facevalue.errors import UnsupportedWarpError
-from facevalue.geometry.model import GeometryModel
-from facevalue.geometry.movement import load_shift_directions
-from facevalue.geometry.warp import Alteration, shift_field
+from facevalue.geometry.warp import shift_field
 from facevalue.imaging.decode import decode_upright, memory_to_decode
 from facevalue.imaging.encode import encode_altered
 from facevalue.impressions.scale import Scale
-from facevalue.limits import MAX_SHIFT
 from facevalue.metrics import Metrics
 from facevalue.pipeline.analyser import Analyser
-from facevalue.pipeline.analysis import AnalysedFace, Analysis
+from facevalue.pipeline.analysis import Analysis
 from facevalue.pipeline.memory_gate import MemoryGate
-from facevalue.pipeline.second_look import found_again
+from facevalue.pipeline.second_look import Scoring, found_again
 from facevalue.pipeline.selection import centre_of
+from facevalue.pipeline.shifter import Plan, Shifter
 from facevalue.pipeline.sweep import DistanceWarper
-from facevalue.schema import WarpOptions
-from facevalue.traits.reader import Traits
-
-# An inferred trait can be shifted if shape carries this much of what it is made of.
-_CARRIED_SHARE = 0.8
+from facevalue.schema import Warp, WarpOptions
 
 
 class Warper:
     def __init__(
         self,
-        bundle: Path,
-        geometry: GeometryModel,
-        traits: Traits,
+        shifter: Shifter,
+        distances: DistanceWarper,
         analyser: Analyser,
         memory: MemoryGate,
         metrics: Metrics,
     ) -> None:
-        self._directions = load_shift_directions(bundle)
-        self._distances = DistanceWarper(bundle, geometry, analyser, memory)
-        self._geometry = geometry
-        self._traits = traits
+        self._shifter = shifter
+        self._distances = distances
         self._analyser = analyser
         self._memory = memory
         self._metrics = metrics
 
     def can_shift(self, scale: Scale) -> bool:
-        return self._direction(scale) is not None
+        return self._shifter.can_shift(scale)
 
-    def total_shift(self, warp: WarpOptions) -> Floats | None:
-        """Checks the request's shifts, and adds them up."""
-        moves, largest = [], 0.0
-        for text, amount, scale in self._shifts(warp):
-            if (direction := self._direction(scale)) is None:
-                raise UnsupportedWarpError(
-                    f"Face shape does not carry {text!r}, so no warp can shift it. "
-                    f"These can be shifted: {', '.join(self._directions) or 'none'}."
-                )
-            moves.append(amount * direction)
-            largest = max(largest, MAX_SHIFT * float(np.linalg.norm(direction)))
-        if not moves:
-            return None
-        total: Floats = np.sum(moves, axis=0)
-        if np.linalg.norm(total) > 1.5 * largest:
-            raise UnsupportedWarpError(
-                "Together these shifts would make a caricature. Ask for less."
-            )
-        return total
+    def plan(self, warp: WarpOptions) -> Plan:
+        return Plan(warp, self._shifter.total_shift(warp))
 
     def warp(
         self,
         image: bytes,
         analysis: Analysis,
         index: int,
-        alteration: Alteration,
-        warp: WarpOptions,
-    ) -> tuple[bytes, AnalysedFace]:
-        face = analysis.faces[index]
-        self._check_face(face, warp)
+        plan: Plan,
+        from_m: float,
+        score: Scoring,
+    ) -> Warp:
+        face, warp = analysis.faces[index], plan.options
+        self._shifter.check_face(face, warp)
         others = [each.landmarks() for each in analysis.faces if each is not face]
         with (
             self._memory.holding(memory_to_decode(image, full_size=True)),
             self._metrics.stage("warp"),
         ):
-            picture = decode_upright(image, analysis.turns)
-            landmarks = face.landmarks()
-            if alteration.from_m != alteration.to_m:
+            picture, landmarks = decode_upright(image, analysis.turns), face.landmarks()
+            if warp.distance_m:
                 landmarks = self._distances.warp(
-                    picture, face, others, alteration.from_m, alteration.to_m
+                    picture, face, others, from_m, warp.distance_m
                 ).landmarks
-            if face.has_mesh and alteration.shift is not None:
+            if face.has_mesh and plan.shift is not None:
                 shift_field(
-                    self._geometry, alteration.shift, landmarks, picture.size, others
+                    self._shifter.geometry, plan.shift, landmarks, picture.size, others
                 ).apply(picture)
             altered = encode_altered(picture, warp.format, image)
             del picture
-        return altered, found_again(self._analyser, altered, face, *centre_of(face.box))
-
-    def sweep(
-        self, image: bytes, analysis: Analysis, index: int, from_m: float
-    ) -> Iterator[tuple[float, AnalysedFace]]:
-        return self._distances.sweep(image, analysis, index, from_m)
-
-    def _shifts(self, warp: WarpOptions) -> list[tuple[str, float, Scale]]:
-        asked = list(warp.shifts.items())
-        if warp.trust_shift is not None:
-            asked.append(("trustworthy", warp.trust_shift))
-        scales = self._traits.scales([text for text, _ in asked])
-        return [(*each, scale) for each, scale in zip(asked, scales, strict=True)]
-
-    def _check_face(self, face: AnalysedFace, warp: WarpOptions) -> None:
-        for text, _, scale in self._shifts(warp):
-            if scale.adults_only and "child" in face.warnings:
-                raise UnsupportedWarpError(
-                    f"This face looks like a child's, so it is not altered along {text!r}."
-                )
-        if not face.has_mesh and (warp.shifts or warp.trust_shift or warp.distance_m):
-            raise UnsupportedWarpError("This face is too turned or hidden to be warped.")
-
-    def _direction(self, scale: Scale) -> Floats | None:
-        carried = {name: share for name, share in scale.parts.items() if name in self._directions}
-        if sum(map(abs, carried.values())) < _CARRIED_SHARE * sum(map(abs, scale.parts.values())):
-            return None
-        return np.asarray(sum(share * self._directions[name] for name, share in carried.items()))
+        after = found_again(self._analyser, altered, face, *centre_of(face.box))
+        return Warp(altered, f"image/{warp.format}", score(after))
