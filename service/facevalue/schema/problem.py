@@ -16,6 +16,7 @@ class RefusedTrait(Struct):
         about("Whether it was not understood, or is something that the model will not guess."),
     ]
     suggestions: Annotated[list[str], about("Traits to ask for instead.")]
+    reason: Annotated[str, about("Why, in a sentence for people.")] = ""
 
 
 class Problem(Struct, omit_defaults=True):

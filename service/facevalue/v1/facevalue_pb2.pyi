@@ -385,14 +385,16 @@ class Error(_message.Message):
     def __init__(self, code: _Optional[str] = ..., detail: _Optional[str] = ..., traits: _Optional[_Iterable[_Union[RefusedTrait, _Mapping]]] = ...) -> None: ...
 
 class RefusedTrait(_message.Message):
-    __slots__ = ("trait", "code", "suggestions")
+    __slots__ = ("trait", "code", "suggestions", "reason")
     TRAIT_FIELD_NUMBER: _ClassVar[int]
     CODE_FIELD_NUMBER: _ClassVar[int]
     SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
     trait: str
     code: str
     suggestions: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, trait: _Optional[str] = ..., code: _Optional[str] = ..., suggestions: _Optional[_Iterable[str]] = ...) -> None: ...
+    reason: str
+    def __init__(self, trait: _Optional[str] = ..., code: _Optional[str] = ..., suggestions: _Optional[_Iterable[str]] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class ListTraitsRequest(_message.Message):
     __slots__ = ()
