@@ -11,6 +11,8 @@ from facevalue_models.errors import required
 
 # Pixabay numbers its uploads in order, so one sitting's photos have numbers this close.
 _SAME_UPLOAD = 1000
+# It has more faces than the other sets together, and in full it costs them accuracy.
+_WEIGHT = 0.3
 
 
 def read(folder: Path) -> Study:
@@ -24,7 +26,9 @@ def read(folder: Path) -> Study:
     rating = on_100(pd.Series([means[path] for path in photos]), 1, 10)
     ratings = pd.DataFrame({"face": range(len(photos)), "trait": "attractive", "rating": rating})
     groups = ["mebeauty"] * len(photos)
-    return Study("mebeauty", photos, _sittings(photos), groups, ratings, posed=False)
+    return Study(
+        "mebeauty", photos, _sittings(photos), groups, ratings, posed=False, weight=_WEIGHT
+    )
 
 
 def _sittings(photos: list[Path]) -> list[str]:

@@ -22,6 +22,7 @@ class Study:
     unfitted_traits: tuple[str, ...] = ()  # kept as a test of traits that are inferred
     # Everyday photos vary enough as they are, and may hide the face; posed ones do neither.
     posed: bool = True
+    weight: float = 1.0  # of each of its faces, in a fit to several studies
 
     @property
     def has_raters(self) -> bool:

@@ -57,7 +57,8 @@ class Corpus:
 
     @cached_property
     def space(self) -> FaceSpace:
-        return FaceSpace(self.features.embeddings, self.parts)
+        weights = np.array([self.studies[name].weight for name in self.study])
+        return FaceSpace(self.features.embeddings, self.parts, weights)
 
     @property
     def traits(self) -> list[str]:

@@ -28,14 +28,20 @@ class FaceSpace:
 
     `embeddings` is (faces, views, size), and `parts` the kind and size of each part of that size.
     With C the differences between views, the kernel is X (I + penalty C'C)^-1 X', computed by
-    the Woodbury identity.
+    the Woodbury identity. `weights` says how much each face's error counts.
     """
 
-    def __init__(self, embeddings: Floats, parts: Sequence[tuple[str, int]] = ()) -> None:
+    def __init__(
+        self,
+        embeddings: Floats,
+        parts: Sequence[tuple[str, int]] = (),
+        weights: Floats | None = None,
+    ) -> None:
         faces, size = embeddings.mean(axis=1, dtype=np.float32), embeddings.shape[2]
         emphasis = np.concatenate(
             [np.full(n, _EMPHASIS[kind], np.float32) for kind, n in parts or [("regions", size)]]
         )
+        self._weights = np.ones(len(faces)) if weights is None else weights
         self._centre = faces.mean(axis=0)
         self._scale = np.sqrt(emphasis / emphasis.sum()) / (faces.std(axis=0) + 1e-6)
         self._faces = (faces - self._centre) * self._scale
@@ -58,6 +64,7 @@ class FaceSpace:
 
     def _use(self, kept: NDArray[np.bool_]) -> None:
         self._kept, self._kept_views = kept, kept[self._camera_face]
+        self.weights = self._weights[kept]
         among = self._camera_products[np.ix_(self._kept_views, self._kept_views)]
         among[np.diag_indices_from(among)] += 1 / _CAMERA_PENALTY
         overlap = self._cross_products[np.ix_(self._kept_views, kept)]
@@ -96,13 +103,16 @@ class FaceSpace:
         patterns, pattern_of = np.unique(~np.isnan(targets), axis=1, return_inverse=True)
         for number, rows in enumerate(patterns.T):
             cells = np.ix_(rows, pattern_of == number)
+            root = np.sqrt(self.weights[rows])[:, None]
             solver = LeaveOneOutRidge(
-                (self.kernel + offsets)[np.ix_(rows, rows)], (targets - level)[cells]
+                (self.kernel + offsets)[np.ix_(rows, rows)] * root * root.T,
+                (targets - level)[cells] * root,
             )
-            dual[cells], residuals = solver.solve(
+            scaled, residuals = solver.solve(
                 solver.best_penalties(_PENALTIES) * _PENALTY_FOR_SINGLE_VIEWS
             )
-            left_out[cells] -= residuals
+            dual[cells] = scaled * root
+            left_out[cells] -= residuals / root
         return self.linear(dual, level + offsets[0] @ dual), left_out
 
 
