@@ -18,6 +18,7 @@ from facevalue.bundle.manifest import Crop
 from facevalue.bundle.shipped import networks_bundle
 from facevalue_exporter.encoders import Encoder
 from facevalue_models import augment
+from facevalue_models.encoder.blended_examples import chances_by_set
 from facevalue_models.encoder.calibration import activation_peaks, record_known_answer
 from facevalue_models.encoder.examples import Examples, gather_examples
 from facevalue_models.encoder.student import Student
@@ -25,27 +26,28 @@ from facevalue_models.encoder.student_graph import StudentGraph
 from facevalue_models.encoder.targets import Targets, targets_for
 from facevalue_models.features import Extractor
 
-STEPS = 3000
-_BATCH = 16
+STEPS = 6000
+_BATCH = 24
 # How often each set is drawn from. Well-framed faces matter most.
 _SHARES = {
-    "omi": 0.23,
-    "mebeauty": 0.26,
-    "london": 0.025,
-    "3dsk": 0.015,
-    "edited": 0.10,
-    "fairface": 0.225,
-    "altered": 0.10,
-    "close-ups": 0.03,
-    "non-faces": 0.015,
+    "blends": 0.42,
+    "omi": 0.13,
+    "mebeauty": 0.15,
+    "london": 0.012,
+    "3dsk": 0.008,
+    "edited": 0.05,
+    "fairface": 0.13,
+    "altered": 0.065,
+    "close-ups": 0.025,
+    "non-faces": 0.01,
 }
 _FROZEN_LAYERS = 2
-_LEARNING_RATE = 7e-5  # of the last layer; each before it has `_LAYER_DECAY` times the next's
+_LEARNING_RATE = 9e-5  # of the last layer; each before it has `_LAYER_DECAY` times the next's
 _LAYER_DECAY = 0.88
 _OUTPUT_LEARNING_RATE = 2e-6
 _WEIGHT_DECAY = 0.05
 _WARM_UP_STEPS = 100
-_DECAY_SHARE = 0.7  # the rate falls to zero over this last part of the run
+_DECAY_SHARE = 0.8  # the rate falls to zero over this last part of the run
 _FACES_FOR_FIRST_RIDGE = 2000
 _CALIBRATION_FACES = 64
 _SAVE_EVERY = 100
@@ -134,9 +136,8 @@ def _start_outputs_from_ridge(
 
 
 def _draw(examples: Examples, count: int, random: np.random.Generator) -> Indices:
-    sets = examples.table["set"]
-    chances = (sets.map(_SHARES) / sets.map(sets.value_counts())).to_numpy()
-    return random.choice(len(sets), count, p=chances / chances.sum())
+    chances = chances_by_set(examples.table["set"], _SHARES)
+    return random.choice(len(chances), count, p=chances)
 
 
 def _varied_crops(portraits: Pixels, crop: Crop, random: np.random.Generator) -> Tensor:

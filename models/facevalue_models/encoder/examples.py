@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pandas as pd
 import skimage.data
@@ -21,6 +22,7 @@ from facevalue_models.datasets import london, omi
 from facevalue_models.datasets.fairface import read_fairface
 from facevalue_models.datasets.held_out import is_held_out
 from facevalue_models.datasets.rated import RATED_SETS, read_study
+from facevalue_models.encoder.blended_examples import Blender
 from facevalue_models.features import Extractor
 from facevalue_models.simulation.alterations import ALTERATIONS
 from facevalue_models.simulation.draping import drape, landmark_vertices
@@ -32,6 +34,7 @@ MARGIN = 8 / 7
 _COPIES_AN_ALTERATION = 260
 _DISTANCE_COPIES = 250
 _NON_FACES = 200
+_BLENDS = 9000
 _CLUTTER = ("coffee", "rocket", "clock", "coins", "grass", "gravel", "moon", "text")
 _ASSUMED_M = 1.5
 _NEAR_M = (0.2, 1.0)
@@ -69,7 +72,7 @@ def gather_examples(data: Path, teacher: Extractor, crop: Crop) -> Examples:
     batches.append(("close-ups", rows.assign(set="close-ups"), closer))
 
     made = [_examples_of(rows, copy, teacher, crop, name) for name, rows, copy in batches]
-    made.append(_non_faces(teacher, crop))
+    made += [_non_faces(teacher, crop), _blends(Blender(photos, teacher, MARGIN), teacher, crop)]
     return Examples(
         pd.concat([each.table for each in made], ignore_index=True),
         np.concatenate([each.portraits for each in made]),
@@ -128,6 +131,21 @@ def _examples_of(
     key = (disk_cache.code_version(_examples_of), teacher.version, wider, title, jobs)
     made = disk_cache.cached(key, compute)
     return Examples(rows.iloc[made["rows"]], made["portraits"], made["embeddings"])
+
+
+def _blends(blender: Blender, teacher: Extractor, crop: Crop) -> Examples:
+    wider = round(crop.size * MARGIN)
+
+    def example(number: int) -> tuple[Pixels, Floats]:
+        portrait = blender(number)
+        edge = (len(portrait) - teacher.crop.size) // 2
+        seen = np.ascontiguousarray(portrait[edge:-edge, edge:-edge])
+        small = cv2.resize(portrait, (wider, wider), interpolation=cv2.INTER_AREA)
+        return np.asarray(small), _embedding(teacher, seen, 1)
+
+    made = parallel.each(example, range(_BLENDS), "Labelling blends")
+    table = pd.DataFrame({"set": "blends"}, range(_BLENDS))
+    return Examples(table, *map(np.array, zip(*made, strict=True)))
 
 
 def _non_faces(teacher: Extractor, crop: Crop) -> Examples:

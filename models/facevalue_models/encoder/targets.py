@@ -52,7 +52,8 @@ def targets_for(examples: Examples, teacher: Extractor, data: Path) -> Targets:
     limits = pd.DataFrame(band_limits(bands), bands.index).reindex(scores.index).to_numpy()
     scores["age"] = scores["age"].clip(*limits.T)
     altered = (table["set"] == "altered").to_numpy()
-    originals = scores[~table["set"].isin(["altered", "close-ups", "non-faces"]).to_numpy()]
+    made_up = ["altered", "close-ups", "non-faces", "blends"]
+    originals = scores[~table["set"].isin(made_up).to_numpy()]
     scores.iloc[altered] = originals.loc[table["path"][altered]].to_numpy()
 
     on_omi = scores[(table["set"] == "omi").to_numpy()]
