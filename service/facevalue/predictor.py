@@ -1,6 +1,7 @@
 """The one core that every interface calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, Unpack
@@ -12,28 +13,33 @@ from facevalue.cache.cached_analyser import CachedAnalyser
 from facevalue.cache.stores import open_store
 from facevalue.errors import InvalidRequestError, check_image_size
 from facevalue.faces.networks import FaceNetworks
-from facevalue.geometry.distance import distance_by_size, estimate_distance
-from facevalue.geometry.lens import stated_lens
 from facevalue.geometry.model import GeometryModel
 from facevalue.imaging.inputs import ImageInput, image_bytes
+from facevalue.imaging.several import listed
+from facevalue.impressions.differences import Differences
 from facevalue.impressions.fusion_info import FusionInfo
 from facevalue.impressions.scorer import Conditions, Question, Scorer
 from facevalue.impressions.viewer import encode_viewer
 from facevalue.metrics import Metrics
-from facevalue.options import OptionArguments, options_from
+from facevalue.options import CompareArguments, OptionArguments, checked_arguments, options_from
 from facevalue.pipeline.analyser import Analyser
 from facevalue.pipeline.analysis import AnalysedFace, Analysis
+from facevalue.pipeline.distances import camera_distance
 from facevalue.pipeline.memory_gate import MemoryGate
 from facevalue.pipeline.model_info import describe_model, list_traits
+from facevalue.pipeline.ranking import Entry, Ranker, for_each_photo
+from facevalue.pipeline.retakes import Retakes, Seen
 from facevalue.pipeline.selection import chosen, count_found, wanted_by, why_none
 from facevalue.pipeline.shifter import Plan, Shifter
 from facevalue.pipeline.sweep import DistanceWarper
 from facevalue.pipeline.warper import Warper
+from facevalue.problems import or_problem
 from facevalue.quality.inspection import Inspector
 from facevalue.quality.readings import Readings
 from facevalue.runtime import usable_cores
 from facevalue.schema import (
-    Distance,
+    CompareOptions,
+    Comparison,
     Face,
     Frame,
     Impression,
@@ -41,6 +47,7 @@ from facevalue.schema import (
     Options,
     Point,
     Prediction,
+    Problem,
     TraitList,
     WarpOptions,
 )
@@ -64,6 +71,8 @@ class Predictor(AbstractContextManager["Predictor"]):
         self._geometry = GeometryModel.load(bundle)
         self._viewer_fields = fusion_info.card.viewer_fields
         self._scorer = Scorer(bundle, fusion_info)
+        self._retakes = Retakes(bundle, self._scorer)
+        self._ranker = Ranker(Differences(bundle), self._retakes)
         sentences = SentenceEncoder(
             bundle / SENTENCE_ENCODER_FILE, bundle / SENTENCE_TOKENIZER_FILE
         )
@@ -84,6 +93,20 @@ class Predictor(AbstractContextManager["Predictor"]):
     def predict(self, image: ImageInput, **options: Unpack[OptionArguments]) -> Prediction:
         """`image` is a path, a file's bytes, a PIL image or an RGB array."""
         return self.run(image_bytes(image), options_from(options))
+
+    def compare(
+        self, images: Iterable[ImageInput], **options: Unpack[CompareArguments]
+    ) -> Comparison:
+        """Ranks 2 to 20 images by the first trait. An unusable one comes last, with its problem."""
+        checked = checked_arguments(options, CompareOptions)
+        each = for_each_photo(checked)
+        self.check(each)
+
+        def enter(image: ImageInput) -> Entry | Problem:
+            return or_problem(lambda: Entry.of(self.run(image_bytes(image), each)))
+
+        with ThreadPoolExecutor(self.threads) as pool:
+            return self.rank(list(pool.map(enter, listed(images))), checked)
 
     def traits(self) -> TraitList:
         return self._trait_list
@@ -121,6 +144,18 @@ class Predictor(AbstractContextManager["Predictor"]):
         if analysis := self._analyser.from_cache(key, wanted_by(options)):
             return self._answer(image, analysis, options, question, None)
         return partial(self._finish, key, image, options, question, None)
+
+    def rank(self, outcomes: Sequence[Entry | Problem], options: CompareOptions) -> Comparison:
+        """The end of `compare`, for those who have run each photo themselves."""
+        question, _ = self.check(for_each_photo(options))
+        ranking, verdict, summary = self._ranker.rank(outcomes, question)
+        return Comparison(
+            ranking=ranking,
+            verdict=verdict,
+            summary=summary,
+            model_version=self.model_version,
+            id=options.id,
+        )
 
     def _finish(
         self, key: str, image: bytes, options: Options, question: Question, plan: Plan | None
@@ -165,7 +200,7 @@ class Predictor(AbstractContextManager["Predictor"]):
     ) -> Face:
         found = analysis.faces[index]
         with self._metrics.stage("score"):
-            distance = self._distance(analysis, found, options)
+            distance = camera_distance(self._geometry, analysis, found, options)
             impressions = self._score(found, question)
         assert found.findings
         measures, warnings, _ = found.findings
@@ -178,15 +213,10 @@ class Predictor(AbstractContextManager["Predictor"]):
             ]
         if "embedding" in options.include:
             face.embedding = found.embedding().tolist()
+        if "advice" in options.include and not impressions[0].withheld:
+            face.advice = self._retakes.advice(Seen(face, found.embedding()), question)
         return face
 
     def _score(self, face: AnalysedFace, question: Question) -> list[Impression]:
         conditions = Conditions(face.box, face.pose, face.warnings, face.has_mesh)
         return self._scorer.score(face.embedding(), conditions, question)
-
-    def _distance(self, analysis: Analysis, face: AnalysedFace, options: Options) -> Distance:
-        stated = options.focal_length_35mm
-        lens = stated_lens(stated, analysis.size) if stated else analysis.lens
-        if not face.has_mesh:
-            return distance_by_size(self._geometry, face.px_per_metre, lens, analysis.size)
-        return estimate_distance(self._geometry, face.nearness, face.pose, face.px_per_metre, lens)

@@ -1,12 +1,13 @@
 """What a transport must be able to do, apart from how."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from msgspec import Struct
 
 from facevalue.errors import UnreachableError
-from facevalue.schema import Options
+from facevalue.schema import CompareOptions
 
 Answer = TypeVar("Answer", bound=Struct)
 
@@ -18,8 +19,8 @@ class WrongServerError(UnreachableError):
 @dataclass(frozen=True)
 class Call(Generic[Answer]):
     answer: type[Answer]
-    image: bytes = b""
-    options: Options | None = None
+    images: Sequence[bytes] = ()
+    options: CompareOptions | None = None
 
 
 class Transport(Protocol):

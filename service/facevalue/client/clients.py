@@ -2,7 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -12,8 +14,10 @@ from facevalue.client import over_grpc, over_http
 from facevalue.client.calls import Answer, AsyncTransport, Call, Transport, WrongServerError
 from facevalue.errors import OverloadedError, UnreachableError
 from facevalue.imaging.inputs import ImageInput, image_bytes
-from facevalue.options import OptionArguments, options_from
-from facevalue.schema import ModelInfo, Prediction, TraitList
+from facevalue.imaging.several import check_total_size, listed
+from facevalue.options import CompareArguments, OptionArguments, checked_arguments, options_from
+from facevalue.problems import or_problem
+from facevalue.schema import CompareOptions, Comparison, ModelInfo, Prediction, Problem, TraitList
 
 
 class _BaseClient:
@@ -53,7 +57,14 @@ class Client(_BaseClient, AbstractContextManager["Client"]):
 
     def predict(self, image: ImageInput, **options: Unpack[OptionArguments]) -> Prediction:
         """`image` is a path, a file's bytes, a PIL image or an RGB array."""
-        return self._send(Call(Prediction, image_bytes(image), options_from(options)))
+        return self._send(Call(Prediction, [image_bytes(image)], options_from(options)))
+
+    def compare(
+        self, images: Iterable[ImageInput], **options: Unpack[CompareArguments]
+    ) -> Comparison:
+        """Ranks 2 to 20 images by the first trait."""
+        call, problems = _comparison(images, options)
+        return _with_problems(self._send(call), problems)
 
     def traits(self) -> TraitList:
         return self._send(Call(TraitList))
@@ -84,7 +95,13 @@ class AsyncClient(_BaseClient, AbstractAsyncContextManager["AsyncClient"]):
 
     async def predict(self, image: ImageInput, **options: Unpack[OptionArguments]) -> Prediction:
         data = await asyncio.to_thread(image_bytes, image)
-        return await self._send(Call(Prediction, data, options_from(options)))
+        return await self._send(Call(Prediction, [data], options_from(options)))
+
+    async def compare(
+        self, images: Iterable[ImageInput], **options: Unpack[CompareArguments]
+    ) -> Comparison:
+        call, problems = await asyncio.to_thread(_comparison, images, options)
+        return _with_problems(await self._send(call), problems)
 
     async def traits(self) -> TraitList:
         return await self._send(Call(TraitList))
@@ -111,6 +128,24 @@ class AsyncClient(_BaseClient, AbstractAsyncContextManager["AsyncClient"]):
             return await self._transport.send(call, _left_until(deadline))
 
         return await tenacity.AsyncRetrying(**self._retrying)(attempt)
+
+
+def _comparison(
+    images: Iterable[ImageInput], arguments: CompareArguments
+) -> tuple[Call[Comparison], dict[int, Problem]]:
+    """An image that cannot be sent keeps its place as an empty one. Its problem is given here."""
+    options = checked_arguments(arguments, CompareOptions)
+    read = [or_problem(partial(image_bytes, each)) for each in listed(images)]
+    sent = [each if isinstance(each, bytes) else b"" for each in read]
+    check_total_size(sum(map(len, sent)))
+    problems = {index: each for index, each in enumerate(read) if isinstance(each, Problem)}
+    return Call(Comparison, sent, options), problems
+
+
+def _with_problems(comparison: Comparison, problems: dict[int, Problem]) -> Comparison:
+    for each in comparison.ranking:
+        each.problem = problems.get(each.index, each.problem)
+    return comparison
 
 
 def _left_until(deadline: float) -> float:

@@ -6,9 +6,9 @@ from typing import Any
 import grpc
 
 from facevalue.client.calls import Answer, Call
-from facevalue.protobuf.messages import from_message, to_request
+from facevalue.protobuf.messages import from_message, option_fields, to_request
 from facevalue.protobuf.statuses import error_of
-from facevalue.schema import TraitList
+from facevalue.schema import Options, TraitList
 from facevalue.v1 import facevalue_pb2 as proto
 from facevalue.v1.facevalue_pb2_grpc import FaceValueStub
 
@@ -32,8 +32,11 @@ class _Channel:
 
     def _invoke(self, call: Call[Any], timeout: float) -> Any:
         settings = {"timeout": timeout, "metadata": self._metadata}
+        if isinstance(call.options, Options):
+            return self._stub.Predict(to_request(call.images[0], call.options), **settings)
         if call.options:
-            return self._stub.Predict(to_request(call.image, call.options), **settings)
+            request = proto.CompareRequest(images=call.images, **option_fields(call.options))
+            return self._stub.Compare(request, **settings)
         if call.answer is TraitList:
             return self._stub.ListTraits(proto.ListTraitsRequest(), **settings)
         return self._stub.GetModel(proto.GetModelRequest(), **settings)

@@ -11,7 +11,7 @@ import msgspec
 
 from facevalue.client.calls import Answer, Call, WrongServerError
 from facevalue.errors import DeadlineExceededError, FaceValueError, UnreachableError, error_for
-from facevalue.schema import Problem, TraitList
+from facevalue.schema import Options, Problem, TraitList
 
 # What a proxy in front of the server means by each status.
 _PROXY_CODES = {
@@ -54,9 +54,16 @@ def _trust(ca_file: Path | None) -> ssl.SSLContext | bool:
 def _request(call: Call[Any]) -> dict[str, Any]:
     if call.options is None:
         return {"method": "GET", "url": "traits" if call.answer is TraitList else "model"}
-    body = msgspec.json.encode({**msgspec.structs.asdict(call.options), "image": call.image})
+    one = isinstance(call.options, Options)
+    photos = {"image": call.images[0]} if one else {"images": call.images}
+    body = msgspec.json.encode({**msgspec.structs.asdict(call.options), **photos})
     headers = {"content-type": "application/json"}
-    return {"method": "POST", "url": "predict", "content": body, "headers": headers}
+    return {
+        "method": "POST",
+        "url": "predict" if one else "compare",
+        "content": body,
+        "headers": headers,
+    }
 
 
 def _answer(call: Call[Answer], response: httpx.Response) -> Answer:

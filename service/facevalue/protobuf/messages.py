@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 
 from facevalue.errors import InvalidRequestError
 from facevalue.options import check_options
-from facevalue.schema import Options
+from facevalue.schema import CompareOptions, Options
 from facevalue.v1 import facevalue_pb2 as proto
 
 _Message = TypeVar("_Message", bound=Message)
@@ -23,15 +23,20 @@ def from_message(message: Message, kind: type[_Struct]) -> _Struct:
     return msgspec.convert(_fields(message, unset_as_null=True), kind)
 
 
-def to_request(image: bytes, options: Options) -> proto.PredictRequest:
-    fields = msgspec.to_builtins(options)
+def option_fields(options: CompareOptions) -> dict[str, Any]:
+    """For a request's constructor."""
+    fields: dict[str, Any] = msgspec.to_builtins(options)
     given = (options.demographics or {}).items()
     fields["demographics"] = {
         name: value if isinstance(value, str) else f"{value:g}"
         for name, value in given
         if value is not None
     }
-    return proto.PredictRequest(image=image, **fields)
+    return fields
+
+
+def to_request(image: bytes, options: Options) -> proto.PredictRequest:
+    return proto.PredictRequest(image=image, **option_fields(options))
 
 
 def from_request(request: proto.PredictRequest) -> tuple[bytes, Options]:
@@ -41,6 +46,12 @@ def from_request(request: proto.PredictRequest) -> tuple[bytes, Options]:
     if not image:
         raise InvalidRequestError("The request is missing required field `image`.")
     return image, options
+
+
+def compare_options(request: proto.CompareRequest) -> CompareOptions:
+    fields = _fields(request, unset_as_null=False)
+    del fields["images"]
+    return check_options(fields, CompareOptions)
 
 
 def _fields(message: Message, *, unset_as_null: bool) -> dict[str, Any]:

@@ -16,6 +16,7 @@ _ANSWER_OVERDRAFT = 32 * 2**20
 _LARGE_JOBS_SHARE = 3 / 4
 # The largest job takes all but this share of its budget, so a few unread answers do not stop it.
 _LEFT_FOR_ANSWERS = 1 / 8
+_MOST_OF_QUEUE = 1 / 2
 
 
 class Admission:
@@ -47,9 +48,19 @@ class Ticket:
         if not self.transfer.try_resize(byte_count):
             raise OverloadedError(AT_CAPACITY)
 
-    def join_queue(self) -> None:
-        if not self.place.try_resize(1):
+    def join_queue(self, photos: int = 1) -> None:
+        """With a place for each photo, but so few that a short queue can still take it."""
+        places = min(photos, int(self.place.budget.most * _MOST_OF_QUEUE))
+        if not self.place.try_resize(max(places, 1)):
             raise OverloadedError(AT_CAPACITY)
+
+    def hand_over(self, index: int, other: "Ticket") -> None:
+        """One of a comparison's images, with the bytes and the place that were held for it."""
+        other.job.body = self.job.images.pop(index)
+        other.transfer.resize(len(other.job.body))
+        self.transfer.resize(sum(map(len, self.job.images.values())))
+        other.place.resize(1)
+        self.place.resize(min(self.place.size, max(len(self.job.images), 1)))
 
     async def wait_for_extra(self, byte_count: int) -> None:
         most = int(self._extra.budget.most * (1 - _LEFT_FOR_ANSWERS))

@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from contextlib import asynccontextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from facevalue.errors import DeadlineExceededError, FaceValueError
 from facevalue.metrics import Metrics
@@ -19,6 +19,7 @@ from facevalue.settings import Settings
 
 _log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
+Call = Literal["predict", "compare"]
 
 RETRY_AFTER_S = 1
 # Parsing and hashing this much holds up the event loop for about a millisecond.
@@ -56,13 +57,13 @@ class Gateway:
 
     @asynccontextmanager
     async def request(
-        self, transport: str, request_id: str, headers: Mapping[str, str]
+        self, transport: str, request_id: str, headers: Mapping[str, str], call: Call = "predict"
     ) -> AsyncIterator[None]:
         """Checks the key, limits the time, records the outcome, and lets out only safe errors."""
         started, code = time.perf_counter(), "ok"
         try:
             self.keys.check(headers)
-            with self.metrics.span("predict", headers):
+            with self.metrics.span(call, headers):
                 async with asyncio.timeout(self.timeout_s):
                     yield
         except FaceValueError as error:
@@ -79,14 +80,16 @@ class Gateway:
             _log.exception("unexpected failure", extra={"request_id": request_id})
             raise FaceValueError(f"An internal error; the log has it as {request_id}.") from None
         finally:
-            self.record(transport, request_id, code, time.perf_counter() - started)
+            self.record(transport, request_id, code, time.perf_counter() - started, call)
 
-    def record(self, transport: str, request_id: str, code: str, seconds: float = 0) -> None:
+    def record(
+        self, transport: str, request_id: str, code: str, seconds: float = 0, call: Call = "predict"
+    ) -> None:
         self._counter_of(transport, code).inc()
         # Under overload a line for each refusal would cost more than the refusal.
         if _log.isEnabledFor(level := logging.DEBUG if code == "overloaded" else logging.INFO):
             fields = {"request_id": request_id, "transport": transport, "code": code}
-            _log.log(level, "predict", extra=fields | {"ms": round(seconds * 1000, 1)})
+            _log.log(level, call, extra=fields | {"ms": round(seconds * 1000, 1)})
 
     def answer_at_once(self, job: Job, parse: Parse, encode: Encode) -> bool:
         """Whether the job is small and was answered from the cache, on the event loop."""
@@ -111,18 +114,18 @@ class Gateway:
             return extra
 
         ticket.join_queue()
-        extra = await self._on_worker(ticket, run_if_small)
+        extra = await self.on_worker(ticket, run_if_small)
         if extra > _SMALL_EXTRA_BYTES:
             if earlier:
                 await asyncio.wait(earlier)
             await ticket.wait_for_extra(extra)
-            await self._on_worker(ticket, lambda: job.run(parse, encode))
+            await self.on_worker(ticket, lambda: job.run(parse, encode))
 
     def close(self) -> None:
         self.workers.close()
         self.predictor.close()
 
-    async def _on_worker(self, ticket: Ticket, work: Callable[[], _Result]) -> _Result:
+    async def on_worker(self, ticket: Ticket, work: Callable[[], _Result]) -> _Result:
         ticket.on_worker = self.workers.submit(work)
         result: _Result | FaceValueError = await asyncio.wrap_future(ticket.on_worker)
         if isinstance(result, FaceValueError):

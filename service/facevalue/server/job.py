@@ -1,17 +1,19 @@
 """One request's data, from body to encoded answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from facevalue.errors import FaceValueError, InvalidRequestError
 from facevalue.imaging.memory import memory_to_decode
 from facevalue.imaging.opening import opened
-from facevalue.limits import MAX_WARPED_BYTES
+from facevalue.imaging.several import check_total_size
+from facevalue.limits import MAX_IMAGE_BYTES, MAX_WARPED_BYTES
 from facevalue.predictor import Predictor
-from facevalue.schema import Options, Prediction
+from facevalue.schema import CompareOptions, Options, Prediction, Problem
 
 Body = bytes | bytearray
 Parse = Callable[[Body], tuple[bytes, Options]]
+ParseSeveral = Callable[[Body], tuple[Sequence[bytes | Problem], CompareOptions]]
 Encode = Callable[[Prediction], bytes]
 
 MOST_OPTION_BYTES = 2**20
@@ -26,6 +28,7 @@ class Job:
 
     def __init__(self, predictor: Predictor) -> None:
         self.body: Body = b""
+        self.images: dict[int, bytes] = {}  # a comparison's, until each has a job of its own
         self.answer = b""
         self.forgotten = False
         self._predictor = predictor
@@ -58,7 +61,16 @@ class Job:
         self.answer = encode(rest() if rest else self._predictor.run(*self._parsed(parse)))
         self._request = self._rest = None
 
+    def split(self, parse: ParseSeveral) -> tuple[CompareOptions, dict[int, Problem]]:
+        """Trades a comparison's body for its images. Gives the problems of those it cannot."""
+        (parsed, options), self.body = parse(self.body), b""
+        self.images = {index: each for index, each in enumerate(parsed) if isinstance(each, bytes)}
+        # One that is too large by itself fails alone.
+        check_total_size(sum(n for n in map(len, self.images.values()) if n <= MAX_IMAGE_BYTES))
+        return options, {i: each for i, each in enumerate(parsed) if isinstance(each, Problem)}
+
     def forget(self) -> None:
+        self.images = {}
         self.body, self.answer, self._request, self._rest = b"", b"", None, None
         self.forgotten = True
 
@@ -68,7 +80,7 @@ class Job:
         return self._request
 
 
-def check_options_size(byte_count: int) -> None:
+def check_options_size(byte_count: int, field: str = "image") -> None:
     """Before they are parsed: millions of tiny fields would take dozens of times their size."""
     if byte_count > MOST_OPTION_BYTES:
-        raise InvalidRequestError("The request is too long apart from the photo, which is `image`.")
+        raise InvalidRequestError(f"The request is too long apart from `{field}`.")

@@ -1,4 +1,4 @@
-"""The FaceValue service's four calls."""
+"""The FaceValue service's calls."""
 
 import asyncio
 import time
@@ -9,8 +9,9 @@ import grpc
 
 from facevalue.errors import OverloadedError
 from facevalue.protobuf.messages import to_message
-from facevalue.server.admission import AT_CAPACITY
-from facevalue.server.gateway import Gateway
+from facevalue.server.admission import AT_CAPACITY, Ticket
+from facevalue.server.comparing import compare
+from facevalue.server.gateway import Call, Gateway
 from facevalue.server.grpc import wire
 from facevalue.server.grpc.calls import (
     Context,
@@ -45,7 +46,8 @@ class Service:
         return grpc.method_handlers_generic_handler(
             SERVICE_NAME,
             {
-                "Predict": one(self._predict),
+                "Predict": one(partial(self._answer, "predict")),
+                "Compare": one(partial(self._answer, "compare")),
                 "PredictStream": many(self._predict_stream),
                 "ListTraits": one(self._list_traits),
                 "GetModel": one(self._get_model),
@@ -69,7 +71,7 @@ class Service:
         model = self._gateway.predictor.model()
         return to_message(model, proto.GetModelResponse).SerializeToString()
 
-    async def _predict(self, _: Any, context: Context) -> bytes:
+    async def _answer(self, call: Call, _: Any, context: Context) -> bytes:
         gateway, (headers, name) = self._gateway, metadata_of(context)
         if gateway.must_refuse(headers, self._reader.likely_size(context)):
             gateway.record("grpc", name, OverloadedError.code)
@@ -77,14 +79,20 @@ class Service:
             await abort(context, name, OverloadedError(AT_CAPACITY))
         ticket = gateway.ticket()
         when_over(context, ticket.release)
-        async with answering(context, name), gateway.request("grpc", name, headers):
+        async with answering(context, name), gateway.request("grpc", name, headers, call):
             await self._reader.read_call(context, ticket)
-            parse = partial(wire.parse, wire.take_out_image(ticket.job))
-            if not gateway.answer_at_once(ticket.job, parse, wire.encode_answer):
-                await gateway.answer_on_worker(ticket, parse, wire.encode_answer)
+            if call == "compare":
+                await compare(gateway, ticket, wire.parse_comparison, wire.encode_comparison)
+            else:
+                await self._predict(ticket)
             ticket.hold_answer(wire.COPIES_WHILE_SENT * len(ticket.job.answer))
         when_over(context, hang_up_after(gateway.timeout_s, context))
         return ticket.job.answer
+
+    async def _predict(self, ticket: Ticket) -> None:
+        parse = partial(wire.parse, wire.take_out_image(ticket.job))
+        if not self._gateway.answer_at_once(ticket.job, parse, wire.encode_answer):
+            await self._gateway.answer_on_worker(ticket, parse, wire.encode_answer)
 
     async def _predict_stream(self, _: Any, context: Context) -> None:
         headers, name = metadata_of(context)

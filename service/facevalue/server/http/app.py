@@ -10,17 +10,27 @@ from litestar.response.base import ASGIResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from facevalue.errors import OverloadedError
-from facevalue.schema import ModelInfo, Prediction, TraitList
+from facevalue.problems import STATUSES
+from facevalue.schema import Comparison, ModelInfo, Prediction, TraitList
 from facevalue.server.access import LocalCallers
 from facevalue.server.gateway import Gateway
 from facevalue.server.http.front import Front
-from facevalue.server.http.openapi import PredictOperation, openapi_document, refusals
+from facevalue.server.http.openapi import (
+    CompareOperation,
+    PredictOperation,
+    openapi_document,
+    refusals,
+)
 from facevalue.server.http.pages import pages
 from facevalue.server.http.predict import answer
-from facevalue.server.http.problems import STATUSES, handle_exception
+from facevalue.server.http.problems import handle_exception
 from facevalue.settings import Settings
 
 _AnyRequest = Request[Any, Any, Any]
+# The others are one photo's problem, and do not fail the call.
+_COMPARE_CODES = [
+    each for each in STATUSES if each not in ("invalid_image", "no_face", "unsupported_warp")
+]
 
 
 def build_app(gateway: Gateway, settings: Settings) -> Front:
@@ -44,7 +54,6 @@ def build_app(gateway: Gateway, settings: Settings) -> Front:
 
 
 def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
-    success = ResponseSpec(Prediction, generate_examples=False, description="Success.")
     keyed = refusals("unauthenticated", "forbidden")
 
     @post(
@@ -54,10 +63,22 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         operation_id="predict",
         summary="Score every face in a photo, and optionally warp one",
         operation_class=PredictOperation,
-        responses={200: success, **refusals(*STATUSES)},
+        responses={200: _success(Prediction), **refusals(*STATUSES)},
     )
     async def predict(request: _AnyRequest) -> ASGIResponse:
-        return await answer(gateway, request)
+        return await answer(gateway, request, "predict")
+
+    @post(
+        "/compare",
+        status_code=200,
+        request_max_body_size=None,
+        operation_id="compare",
+        summary="Rank several photos, and say how sure that is, why, and what to try",
+        operation_class=CompareOperation,
+        responses={200: _success(Comparison), **refusals(*_COMPARE_CODES)},
+    )
+    async def compare(request: _AnyRequest) -> ASGIResponse:
+        return await answer(gateway, request, "compare")
 
     @get(
         "/traits",
@@ -79,7 +100,11 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         gateway.keys.check(request.headers)
         return gateway.predictor.model()
 
-    return [predict, traits, model]
+    return [predict, compare, traits, model]
+
+
+def _success(kind: type) -> ResponseSpec:
+    return ResponseSpec(kind, generate_examples=False, description="Success.")
 
 
 def _probes(gateway: Gateway) -> list[HTTPRouteHandler]:

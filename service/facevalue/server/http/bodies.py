@@ -1,4 +1,4 @@
-"""A request body, JSON or multipart, to an image and options.
+"""A request body, JSON or multipart, to images and options.
 
 Litestar's parsers are not used: its forms spill a photo over 1 MB to the disk, and it parses JSON
 on the event loop, with a copy of the photo as text.
@@ -7,16 +7,22 @@ on the event loop, with a copy of the photo as text.
 import codecs
 import re
 import string
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import msgspec
 import multipart
 import pybase64
+from msgspec.structs import astuple
 
 from facevalue.errors import InvalidImageError, InvalidRequestError
+from facevalue.imaging.several import check_count
+from facevalue.limits import MAX_IMAGES
 from facevalue.options import check_options
-from facevalue.schema import Options, PredictRequest
+from facevalue.problems import or_problem
+from facevalue.schema import CompareOptions, Options, Problem
 from facevalue.server.job import MOST_OPTION_BYTES, Body, check_options_size
 
 _DATA_URI = re.compile(rb"\s*data:[^,]{0,200},", re.IGNORECASE)
@@ -25,50 +31,91 @@ _LIST_FIELDS = ("traits", "include")
 _TEXT_FIELDS = ("id", "warp.format")
 _MOST_PARTS = 256
 _LONGEST_FIELD = 64 * 1024
-_HOW_TO_SEND = 'Send JSON, as {"image": "<base64>"}, or multipart, as `curl -F image=@photo.jpg`.'
+_NOT_JSON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_NOT_BASE64 = "An image must be the file's bytes in base64, or a data URI; not a URL or a path."
+_HOW_TO_SEND = {
+    "image": 'Send JSON, as {"image": "<base64>"}, or multipart, as `curl -F image=@photo.jpg`.',
+    "images": 'Send JSON, as {"images": ["<base64>", "<base64>"]}, or multipart, as '
+    "`curl -F images=@one.jpg -F images=@other.jpg`.",
+}
+
+_Field = Literal["image", "images"]
+_Decode = Callable[[], bytes]
 
 
-class _ImageOnly(msgspec.Struct):
+class _ImagesOnly(msgspec.Struct):
     image: msgspec.Raw = msgspec.Raw()
+    images: msgspec.Raw = msgspec.Raw()
+
+
+# A list's first items, one more than are allowed. The rest are skipped, and so take no memory.
+_FirstItems = msgspec.defstruct(
+    "_FirstItems",
+    [(f"item_{each}", msgspec.Raw, msgspec.Raw()) for each in range(MAX_IMAGES + 1)],
+    array_like=True,
+)
 
 
 def parse_body(body: Body, content_type: str) -> tuple[bytes, Options]:
+    images, fields = _parse(body, content_type, "image")
+    if len(images) != 1:
+        how = _HOW_TO_SEND["image"]
+        raise InvalidRequestError(f"The request needs exactly one `image` field. {how}")
+    options = check_options(fields, Options)
+    return images[0](), options
+
+
+def parse_comparison(body: Body, content_type: str) -> tuple[list[bytes | Problem], CompareOptions]:
+    images, fields = _parse(body, content_type, "images")
+    check_count(len(images))
+    options = check_options(fields, CompareOptions)
+    return [or_problem(each) for each in images], options
+
+
+def _parse(body: Body, content_type: str, field: _Field) -> tuple[list[_Decode], dict[str, Any]]:
+    """A way to get each image in `field`, and the other fields."""
     kind, parameters = multipart.parse_options_header(content_type)
     if kind == "multipart/form-data":
-        return _parse_form(body, parameters.get("boundary", ""))
+        return _parse_form(body, parameters.get("boundary", ""), field)
     try:
-        return _parse_json(memoryview(body)[3 if body.startswith(codecs.BOM_UTF8) else 0 :])
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        raise InvalidRequestError(f"The body is not a JSON object. {_HOW_TO_SEND}") from None
+        return _parse_json(memoryview(body)[3 if body.startswith(codecs.BOM_UTF8) else 0 :], field)
+    except _NOT_JSON:
+        raise InvalidRequestError(f"The body is not a JSON object. {_HOW_TO_SEND[field]}") from None
 
 
-def _parse_json(body: memoryview) -> tuple[bytes, Options]:
+def _parse_json(body: memoryview, field: _Field) -> tuple[list[_Decode], dict[str, Any]]:
     if len(body) > MOST_OPTION_BYTES:
-        check_options_size(len(body) - len(msgspec.json.decode(body, type=_ImageOnly).image))
+        photos = getattr(msgspec.json.decode(body, type=_ImagesOnly), field)
+        check_options_size(len(body) - len(photos), field)
     raw = msgspec.json.decode(body, type=dict[str, msgspec.Raw])
-    if image := _plain_base64(raw.get("image")):
-        raw["image"] = msgspec.Raw(b'""')
-    request = check_options(
-        {name: _small(name, each) for name, each in raw.items()}, PredictRequest
-    )
-    text, request.image = request.image.encode(errors="replace"), ""
-    return image or _from_base64(text), request
+    texts = [raw.pop(field)] if field in raw else []
+    if texts and field == "images":
+        is_list = _begins(texts[0], b"[")
+        items = astuple(msgspec.json.decode(texts[0], type=_FirstItems)) if is_list else ()
+        texts = [each for each in items if len(each)]
+    if not all(_begins(each, b'"') for each in texts):
+        raise InvalidRequestError(f"`{field}` has the wrong type. {_HOW_TO_SEND[field]}")
+    fields = {name: _small(name, each) for name, each in raw.items()}
+    return [partial(_from_json, each) for each in texts], fields
 
 
-def _plain_base64(value: msgspec.Raw | None) -> bytes | None:
-    """The usual case, decoded where it lies: a copy as text would cost as much again."""
-    quoted = memoryview(value or b"")
-    if bytes(quoted[:1]) == b'"':
-        with suppress(ValueError):
-            return pybase64.b64decode(quoted[1:-1], validate=True)
-    return None
+def _begins(value: msgspec.Raw, character: bytes) -> bool:
+    return bytes(memoryview(value)[:1]) == character
+
+
+def _from_json(text: msgspec.Raw) -> bytes:
+    # The usual case is decoded where it lies: a copy as text would cost as much again.
+    with suppress(ValueError):
+        return pybase64.b64decode(memoryview(text)[1:-1], validate=True)
+    try:
+        return _from_base64(msgspec.json.decode(text, type=str).encode(errors="replace"))
+    except _NOT_JSON:
+        raise InvalidImageError(_NOT_BASE64) from None
 
 
 def _small(name: str, value: msgspec.Raw) -> Any:
     """Parsed, a long list of tiny values would take dozens of times its size."""
-    if len(value) > _LONGEST_FIELD and not (
-        name == "image" and bytes(memoryview(value)[:1]) == b'"'
-    ):
+    if len(value) > _LONGEST_FIELD:
         raise InvalidRequestError(f"`{name[:60]}` is too long.")
     return msgspec.json.decode(value)
 
@@ -81,28 +128,25 @@ def _from_base64(text: bytes) -> bytes:
     try:
         return pybase64.b64decode(compact, validate=True)
     except ValueError:
-        raise InvalidImageError(
-            "`image` must be the file's bytes in base64, or a data URI; not a URL or a path."
-        ) from None
+        raise InvalidImageError(_NOT_BASE64) from None
 
 
-def _parse_form(body: Body, boundary: str) -> tuple[bytes, Options]:
-    images: list[tuple[bytes, bool]] = []
+def _parse_form(body: Body, boundary: str, field: _Field) -> tuple[list[_Decode], dict[str, Any]]:
+    images: list[_Decode] = []
     fields: dict[str, Any] = {}
     for segment, content in _parts(body, boundary):
-        if (name := segment.name or "") == "image":
-            images.append((content, segment.filename is not None))
+        if (name := (segment.name or "").removesuffix("[]")) == field:
+            # A file is the photo's bytes. So is a plain field, from `curl -F 'image=<photo.jpg'`,
+            # unless it is text, which no photo is.
+            is_text = segment.filename is None and content.isascii()
+            images.append(partial(_from_base64 if is_text else bytes, content))
+        elif name in _HOW_TO_SEND:
+            raise InvalidRequestError(f"This call has no `{name}`. {_HOW_TO_SEND[field]}")
         elif len(content) > _LONGEST_FIELD:
-            raise InvalidRequestError(f"`{name[:60]}` is too long. The photo's field is `image`.")
+            raise InvalidRequestError(f"`{name[:60]}` is too long. The photo's field is `{field}`.")
         elif text := content.decode(errors="replace").strip():
-            _add_field(fields, name.removesuffix("[]"), text)
-    options = check_options(fields, Options)
-    if len(images) != 1:
-        raise InvalidRequestError(f"The request needs exactly one `image` field. {_HOW_TO_SEND}")
-    image, is_file = images[0]
-    # A file is the photo's bytes. So is a plain field, from `curl -F 'image=<photo.jpg'`, unless
-    # it is text, which no photo is.
-    return _from_base64(image) if not is_file and image.isascii() else image, options
+            _add_field(fields, name, text)
+    return images, fields
 
 
 def _parts(body: Body, boundary: str) -> list[tuple[multipart.MultipartSegment, bytes]]:

@@ -11,6 +11,7 @@ from facevalue.server.http.problems import problem_response
 
 # Each has relative links, which would go astray from below a trailing slash.
 _LINKING_PATHS = ("/docs", "/openapi.json")
+_WITH_PHOTOS = ("/predict", "/compare")
 
 
 class Front:
@@ -40,6 +41,6 @@ class Front:
         if path.endswith("/") and path[:-1] in _LINKING_PATHS:
             return ASGIResponse(status_code=307, headers={"Location": f"..{path[:-1]}"})
         # A browser's refusal needs the CORS headers that Litestar adds.
-        if (scope["method"], path) == ("POST", "/predict") and "origin" not in headers:
+        if scope["method"] == "POST" and path in _WITH_PHOTOS and "origin" not in headers:
             return quick_refusal(self._gateway, headers)
         return None

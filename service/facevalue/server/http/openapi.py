@@ -12,21 +12,12 @@ from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig, ResponseSpec, spec
 
 from facevalue import errors, schema
-from facevalue.server.http.problems import MEDIA_TYPE, STATUSES
+from facevalue.problems import STATUSES
+from facevalue.server.http.problems import MEDIA_TYPE
 
 _REFERENCE = "#/components/schemas/{name}"
-_FORM = spec.Schema(
-    type=spec.OpenAPIType.OBJECT,
-    description="The same fields as the JSON request. Lists repeat or use commas; objects are "
-    "JSON text, or dotted names such as `warp.trust_shift`.",
-    required=["image"],
-    properties={
-        "image": spec.Schema(type=spec.OpenAPIType.STRING, format=spec.OpenAPIFormat.BINARY),
-        "traits": spec.Schema(
-            type=spec.OpenAPIType.ARRAY, items=spec.Schema(type=spec.OpenAPIType.STRING)
-        ),
-    },
-)
+_FILE = {"type": "string", "format": "binary"}
+_EXAMPLE_TRAITS = ["trustworthy", "easy to talk to"]
 
 
 @dataclass
@@ -34,12 +25,22 @@ class PredictOperation(spec.Operation):
     """Litestar knows only of bodies that it parses itself, and of one media type for each."""
 
     def __post_init__(self) -> None:
-        request = spec.Reference(_REFERENCE.format(name=schema.PredictRequest.__name__))
-        content = {
-            "application/json": spec.OpenAPIMediaType(schema=request),
-            "multipart/form-data": spec.OpenAPIMediaType(schema=_FORM),
-        }
-        self.request_body = spec.RequestBody(content, required=True)
+        self.request_body = _body(schema.PredictRequest, {"image": _FILE})
+
+
+@dataclass
+class CompareOperation(spec.Operation):
+    def __post_init__(self) -> None:
+        files = {"images": {"type": "array", "items": _FILE}}
+        self.request_body = _body(schema.CompareRequest, files)
+
+
+def _body(kind: type, files: dict[str, Any]) -> Any:
+    traits = {"type": "array", "items": {"type": "string"}}
+    form = {"type": "object", "required": [*files], "properties": files | {"traits": traits}}
+    request = {"$ref": _REFERENCE.format(name=kind.__name__)}
+    content = {"application/json": {"schema": request}, "multipart/form-data": {"schema": form}}
+    return {"required": True, "content": content}
 
 
 def refusals(*codes: str) -> dict[int, ResponseSpec]:
@@ -78,7 +79,7 @@ def openapi_document(routes: list[HTTPRouteHandler]) -> dict[str, Any]:
     described = Litestar(routes, openapi_config=config, logging_config=None).openapi_schema
     document: dict[str, Any] = described.to_schema()
     answers = [getattr(schema, name) for name in document["components"]["schemas"]]
-    kinds = [schema.PredictRequest, schema.Prediction, *answers]  # in the order of reading
+    kinds = [schema.PredictRequest, schema.CompareRequest, *answers]  # in the order of reading
     document["components"]["schemas"] = _schemas_of(kinds)
     return document
 

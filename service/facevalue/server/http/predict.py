@@ -1,4 +1,4 @@
-"""POST /predict: read the body within the limits, and give up if the caller does."""
+"""POST /predict and /compare: read the body within the limits, and give up if the caller does."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -13,15 +13,18 @@ from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from facevalue.errors import FaceValueError, OverloadedError, check_image_size
+from facevalue.imaging.several import check_total_size
 from facevalue.limits import MAX_BODY_BYTES
 from facevalue.server.admission import AT_CAPACITY, Ticket
-from facevalue.server.gateway import CallerLeftError, Gateway
-from facevalue.server.http.bodies import parse_body
+from facevalue.server.comparing import compare
+from facevalue.server.gateway import Call, CallerLeftError, Gateway
+from facevalue.server.http.bodies import parse_body, parse_comparison
 from facevalue.server.http.problems import problem_response
 from facevalue.server.logs import request_id
 
 _CALLER_LEFT = 499
 _CHUNK_BYTES = 64 * 1024
+_CHECK_SIZE = {"predict": check_image_size, "compare": check_total_size}
 _FULL = problem_response(OverloadedError(AT_CAPACITY), {"Cache-Control": "no-store"})
 
 
@@ -45,22 +48,26 @@ def quick_refusal(gateway: Gateway, sent: dict[str, str]) -> ASGIApp | None:
     return refuse
 
 
-async def answer(gateway: Gateway, request: Request[Any, Any, Any]) -> ASGIResponse:
+async def answer(gateway: Gateway, request: Request[Any, Any, Any], call: Call) -> ASGIResponse:
     sent = headers_of(request.scope)
     name = request_id(sent.get("x-request-id"))
     headers = {"X-Request-ID": name, "Cache-Control": "no-store"}
-    parse = partial(parse_body, content_type=sent.get("content-type", ""))
+    content_type, encode = sent.get("content-type", ""), msgspec.json.encode
+    parse = partial(parse_body, content_type=content_type)
     with ExitStack() as unless_answered:
         ticket = gateway.ticket()
         unless_answered.callback(ticket.release)
         try:
-            async with gateway.request("http", name, sent):
+            async with gateway.request("http", name, sent, call):
                 declared = int(sent.get("content-length", 0))
-                check_image_size(declared, MAX_BODY_BYTES)
+                _CHECK_SIZE[call](declared, MAX_BODY_BYTES)
                 gateway.admission.check_room(declared)
-                await _read_body(request, ticket)
-                if not gateway.answer_at_once(ticket.job, parse, msgspec.json.encode):
-                    work = gateway.answer_on_worker(ticket, parse, msgspec.json.encode)
+                await _read_body(request, ticket, call)
+                if call == "compare":
+                    several = partial(parse_comparison, content_type=content_type)
+                    await _unless_caller_leaves(request, compare(gateway, ticket, several, encode))
+                elif not gateway.answer_at_once(ticket.job, parse, encode):
+                    work = gateway.answer_on_worker(ticket, parse, encode)
                     await _unless_caller_leaves(request, work)
                 ticket.hold_answer(len(ticket.job.answer))
         except FaceValueError as error:
@@ -91,13 +98,13 @@ class _Answer(ASGIResponse):
             await send({"type": "http.response.body", "body": chunk, "more_body": more})
 
 
-async def _read_body(request: Request[Any, Any, Any], ticket: Ticket) -> None:
+async def _read_body(request: Request[Any, Any, Any], ticket: Ticket, call: Call) -> None:
     """Bytes count as they arrive, so a slow sender holds only what it has sent."""
     job = ticket.job
     job.body = bytearray()
     try:
         async for chunk in request.stream():
-            check_image_size(size := len(job.body) + len(chunk), MAX_BODY_BYTES)
+            _CHECK_SIZE[call](size := len(job.body) + len(chunk), MAX_BODY_BYTES)
             ticket.hold_bytes(size)
             job.body += chunk
     except InternalServerException:  # Litestar's word for a disconnection

@@ -10,35 +10,19 @@ from litestar.exceptions import HTTPException
 from litestar.response.base import ASGIResponse
 
 from facevalue.errors import FaceValueError
+from facevalue.problems import problem_of
 from facevalue.schema import Problem
 from facevalue.server.gateway import RETRY_AFTER_S
 
 _log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
-STATUSES = {
-    "invalid_request": 400,
-    "unauthenticated": 401,
-    "forbidden": 403,
-    "deadline_exceeded": 408,
-    "too_large": 413,
-    "invalid_image": 422,
-    "no_face": 422,
-    "unknown_trait": 422,
-    "restricted_trait": 422,
-    "unsupported_warp": 422,
-    "internal": 500,
-    "overloaded": 503,
-}
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_AFTER_S)}}
 
 
 def problem_response(error: FaceValueError, headers: dict[str, str] | None = None) -> ASGIResponse:
-    status = STATUSES[error.code]
-    problem = Problem(
-        "about:blank", HTTPStatus(status).phrase, status, error.code, error.detail, error.traits
-    )
-    return _respond(problem, {**(headers or {}), **_HEADERS.get(status, {})})
+    problem = problem_of(error)
+    return _respond(problem, {**(headers or {}), **_HEADERS.get(problem.status, {})})
 
 
 def handle_exception(_: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
