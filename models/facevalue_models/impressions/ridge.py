@@ -65,12 +65,15 @@ class FaceSpace:
     def _use(self, kept: NDArray[np.bool_]) -> None:
         self._kept, self._kept_views = kept, kept[self._camera_face]
         self.weights = self._weights[kept]
-        among = self._camera_products[np.ix_(self._kept_views, self._kept_views)]
-        among[np.diag_indices_from(among)] += 1 / _CAMERA_PENALTY
         overlap = self._cross_products[np.ix_(self._kept_views, kept)]
-        self._discount = linalg.cho_solve(linalg.cho_factor(among), overlap)
+        self._discount = self._solve_among_views(overlap)
         products = self._face_products[np.ix_(kept, kept)]
         self.kernel = (products - overlap.T @ self._discount).astype(float)
+
+    def _solve_among_views(self, columns: Floats) -> Floats:
+        among = self._camera_products[np.ix_(self._kept_views, self._kept_views)]
+        among[np.diag_indices_from(among)] += 1 / _CAMERA_PENALTY
+        return np.asarray(linalg.cho_solve(linalg.cho_factor(among), columns))
 
     def linear(self, dual: Floats, offset: Floats | float = 0.0) -> Linear:
         """The map on raw embeddings that gives `kernel @ dual + offset` on the training faces."""
@@ -78,6 +81,15 @@ class FaceSpace:
         camera = self._camera[self._kept_views].T @ (self._discount @ dual)
         weights = (self._faces[self._kept].T @ dual - camera) * self._scale[:, None]
         return Linear(weights, offset - self._centre @ weights)
+
+    def prior_draws(self, count: int, random: np.random.Generator) -> Linear:
+        """Random maps whose covariance over the training faces is `kernel`."""
+        camera = self._camera[self._kept_views]
+        weights = random.standard_normal((len(self._scale), count), np.float32)
+        noise = random.standard_normal((len(camera), count), np.float32) / _CAMERA_PENALTY**0.5
+        weights -= camera.T @ self._solve_among_views(camera @ weights + noise)
+        weights *= self._scale[:, None]
+        return Linear(weights, -self._centre @ weights)
 
     def components(self, count: int) -> Linear:
         """Principal components, the first with unit variance and the rest in proportion."""
