@@ -10,7 +10,7 @@ from facevalue.bundle.contents import SENTENCE_ENCODER_FILE, SENTENCE_TOKENIZER_
 from facevalue.bundle.manifest import verify
 from facevalue.bundle.shipped import shipped_bundle
 from facevalue.cache.cached_analyser import CachedAnalyser
-from facevalue.cache.stores import open_store
+from facevalue.cache.stores import Store, open_store
 from facevalue.errors import InvalidRequestError, check_image_size
 from facevalue.faces.networks import FaceNetworks
 from facevalue.geometry.model import GeometryModel
@@ -61,7 +61,13 @@ _MOST_FACES_FROM_CACHE = 10
 class Predictor(AbstractContextManager["Predictor"]):
     """Loads a bundle, building the shipped one on first use. Any number of threads may share it."""
 
-    def __init__(self, settings: Settings | None = None, metrics: Metrics | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        metrics: Metrics | None = None,
+        *,
+        store: Store | None = None,
+    ) -> None:
         settings, metrics = settings or Settings(), metrics or Metrics()
         bundle = settings.model_dir or shipped_bundle(settings.encoder)
         manifest, fusion_info = verify(bundle), FusionInfo.load(bundle)
@@ -85,7 +91,7 @@ class Predictor(AbstractContextManager["Predictor"]):
         self._distances = DistanceWarper(bundle, self._geometry, analyser, memory)
         shifter = Shifter(bundle, self._geometry, self._traits, networks.encoder, self._scorer)
         self._warper = Warper(shifter, self._distances, analyser, memory, metrics)
-        self._store = open_store(settings, metrics)
+        self._store = store or open_store(settings, metrics)
         self._analyser = CachedAnalyser(analyser, self._store, self.model_version, metrics)
         self._trait_list = list_traits(fusion_info, self._traits, self._warper)
         self._model_info = describe_model(manifest, fusion_info, self._traits, inspector)
