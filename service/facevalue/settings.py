@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     model_dir: Path | None = None
     encoder: str = "fast"
     threads: int | None = Field(default=None, ge=1)
+    processes: int | None = Field(default=None, ge=1)
 
     redis_url: Annotated[SecretStr, AfterValidator(_check_redis_url)] | None = None
     cache_ttl_s: int = Field(default=3600, ge=0)

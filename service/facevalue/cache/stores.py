@@ -10,6 +10,7 @@ import redis
 from cachetools import TTLCache
 
 from facevalue.cache.redis_clients import Client, connect
+from facevalue.cache.ring import SharedRing
 from facevalue.errors import SetupError
 from facevalue.metrics import Metrics
 from facevalue.pipeline.analysis import Analysis, pack, unpack
@@ -30,12 +31,15 @@ class Store(Protocol):
     def close(self) -> None: ...
 
 
-def open_store(settings: Settings, metrics: Metrics) -> Store:
+def open_store(settings: Settings, metrics: Metrics, ring: SharedRing | None = None) -> Store:
+    """`ring` is what a server's processes share, if there are several."""
     metrics.cache_up.set(1)
     if settings.cache_ttl_s == 0:
         return NoStore()
     if settings.redis_url:
         return RedisStore(settings.redis_url.get_secret_value(), settings.cache_ttl_s, metrics)
+    if ring:
+        return SharedStore(ring, settings.cache_ttl_s)
     return MemoryStore(settings.cache_mb * 2**20, settings.cache_ttl_s)
 
 
@@ -98,6 +102,30 @@ def _size_of(analysis: Analysis) -> int:
         _OBJECT_BYTES + len(face.landmark_bytes) + len(face.embedding_bytes)
         for face in analysis.faces
     )
+
+
+class SharedStore(_TendedStore):
+    in_process = True
+
+    def __init__(self, ring: SharedRing, ttl_s: float) -> None:
+        self._ring = ring
+        self._ttl_s = ttl_s
+        super().__init__()
+
+    def get(self, key: str) -> Analysis | None:
+        stored = self._ring.get(_number_of(key))
+        return unpack(key, stored) if stored else None
+
+    def put(self, key: str, analysis: Analysis) -> None:
+        self._ring.put(_number_of(key), pack(key, analysis))
+
+    def _tend(self) -> None:
+        self._ring.wipe_older_than(self._ttl_s)
+
+
+def _number_of(key: str) -> int:
+    """A key ends in a hash. `unpack` checks the rest of it."""
+    return int(key[-16:], 16)
 
 
 class RedisStore(_TendedStore):

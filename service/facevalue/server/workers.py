@@ -17,6 +17,7 @@ class Workers:
         self._pool = ThreadPoolExecutor(threads, "predict")
         self._stuck_after_s = stuck_after_s
         self._busy_since: dict[int, float] = {}
+        self.stuck_elsewhere: Callable[[], bool] = lambda: False  # in another of the processes
 
     def submit(self, work: Callable[[], _Result]) -> Future[_Result | FaceValueError]:
         return self._pool.submit(contextvars.copy_context().run, self._run, work)
@@ -26,6 +27,9 @@ class Workers:
 
     def stuck(self) -> bool:
         """A thread cannot be interrupted, so only a restart brings it back."""
+        return self.stuck_here() or self.stuck_elsewhere()
+
+    def stuck_here(self) -> bool:
         now = time.monotonic()
         return now - min(self._busy_since.copy().values(), default=now) > self._stuck_after_s
 

@@ -15,7 +15,6 @@ from facevalue.settings import Settings
 
 _OPTIONS = (
     ("grpc.max_receive_message_length", MAX_BODY_BYTES),
-    ("grpc.so_reuseport", 0),  # or a second server would share the port in silence
     # Otherwise the window grows until whole photos are buffered for calls not yet admitted.
     ("grpc.http2.bdp_probe", 0),
     ("grpc.http2.lookahead_bytes", 128 * 1024),
@@ -28,13 +27,15 @@ _HEALTH_EVERY_S = 1
 
 
 class GrpcServer:
-    def __init__(self, gateway: Gateway, settings: Settings) -> None:
+    def __init__(self, gateway: Gateway, settings: Settings, *, share_port: bool) -> None:
         self._settings = settings
         self._service = Service(gateway, settings)
         self._health = health.aio.HealthServicer()
         self._workers = gateway.workers
         options = (
             *_OPTIONS,
+            # On by default, when a second server would share the port in silence.
+            ("grpc.so_reuseport", int(share_port)),
             ("grpc.max_allowed_incoming_connections", most_connections()),
             ("grpc.server_handshake_timeout_ms", int(head_timeout_s(gateway.timeout_s) * 1000)),
         )
