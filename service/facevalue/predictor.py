@@ -15,6 +15,7 @@ from facevalue.errors import InvalidRequestError, check_image_size
 from facevalue.faces.networks import FaceNetworks
 from facevalue.geometry.model import GeometryModel
 from facevalue.imaging.inputs import ImageInput, image_bytes
+from facevalue.imaging.photo import Photo
 from facevalue.imaging.several import listed
 from facevalue.impressions.differences import Differences
 from facevalue.impressions.fusion_info import FusionInfo
@@ -67,7 +68,9 @@ class Predictor(AbstractContextManager["Predictor"]):
         metrics: Metrics | None = None,
         *,
         store: Store | None = None,
+        on_decoded: Callable[[Photo], None] | None = None,
     ) -> None:
+        """`on_decoded` is shown each upright photo, to spare a caller a second decode."""
         settings, metrics = settings or Settings(), metrics or Metrics()
         bundle = settings.model_dir or shipped_bundle(settings.encoder)
         manifest, fusion_info = verify(bundle), FusionInfo.load(bundle)
@@ -87,7 +90,7 @@ class Predictor(AbstractContextManager["Predictor"]):
         memory = MemoryGate(settings.decode_memory_mb * 2**20)
         inspector = Inspector(Readings.load(bundle), self._scorer.apparent_age)
         networks = FaceNetworks.load(bundle, self.threads)
-        analyser = Analyser(networks, self._geometry, inspector, memory, metrics)
+        analyser = Analyser(networks, self._geometry, inspector, memory, metrics, on_decoded)
         self._distances = DistanceWarper(bundle, self._geometry, analyser, memory)
         shifter = Shifter(bundle, self._geometry, self._traits, networks.encoder, self._scorer)
         self._warper = Warper(shifter, self._distances, analyser, memory, metrics)

@@ -1,7 +1,7 @@
 """Photo bytes to an Analysis: decode, detect, landmarks, crop, embed, inspect."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -30,12 +30,14 @@ class Analyser:
         inspector: Inspector,
         memory: MemoryGate,
         metrics: Metrics,
+        on_decoded: Callable[[Photo], None] | None = None,
     ) -> None:
         self._networks = networks
         self._geometry = geometry
         self._inspector = inspector
         self._memory = memory
         self._metrics = metrics
+        self._on_decoded = on_decoded
         self._working: set[int] = set()
 
     def analyse(self, image: bytes, wanted: Wanted, known: Analysis | None = None) -> Analysis:
@@ -54,6 +56,8 @@ class Analyser:
             with self._metrics.stage("decode"):
                 photo = Photo(image, known.turns if known else 0)
             analysis = known or self._find_faces(photo, wanted.min_face_px)
+            if self._on_decoded:
+                self._on_decoded(photo)
             faces = list(analysis.faces)
             views = {
                 index: self._view(photo, faces[index]) for index in wanted.still_to_embed(analysis)
