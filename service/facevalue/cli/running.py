@@ -5,9 +5,12 @@ import sys
 
 import typer
 
+from facevalue.cli.flags import Commands
+
 
 def new_app(summary: str) -> typer.Typer:
     return typer.Typer(
+        cls=Commands,
         help=summary,
         no_args_is_help=True,
         rich_markup_mode=None,
