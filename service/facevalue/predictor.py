@@ -91,7 +91,7 @@ class Predictor(AbstractContextManager["Predictor"]):
         inspector = Inspector(Readings.load(bundle), self._scorer.apparent_age)
         networks = FaceNetworks.load(bundle, self.threads)
         analyser = Analyser(networks, self._geometry, inspector, memory, metrics, on_decoded)
-        self._distances = DistanceWarper(bundle, self._geometry, analyser, memory)
+        self._distances = DistanceWarper(bundle, self._geometry, networks.encoder, memory)
         shifter = Shifter(bundle, self._geometry, self._traits, networks.encoder, self._scorer)
         self._warper = Warper(shifter, self._distances, analyser, memory, metrics)
         self._store = store or open_store(settings, metrics)

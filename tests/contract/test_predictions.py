@@ -113,12 +113,15 @@ def test_a_gender_or_country_without_data_is_the_average_viewer(client):
     assert client.predict(PORTRAIT, demographics=viewer) == client.predict(PORTRAIT)
 
 
-def test_a_sweep_names_its_best_distance(client):
-    sweep = (
-        client.predict(PORTRAIT, traits=["attractive"], include=["distance_sweep"])
-        .faces[0]
-        .distance_sweep
-    )
-    by_distance = {point.distance_m: point.impressions[0].score for point in sweep.points}
-    assert len(set(by_distance.values())) > 2
-    assert by_distance[sweep.best_distance_m] == max(by_distance.values())
+def test_a_sweep_names_a_best_distance_only_if_it_is_clear(client):
+    for trait in ("attractive", "trustworthy", "weight"):
+        face = client.predict(PORTRAIT, traits=[trait], include=["distance_sweep"]).faces[0]
+        sweep = face.distance_sweep
+        scores = {point.reached_distance_m: point.impressions[0].score for point in sweep.points}
+        assert list(scores) == [point.distance_m for point in sweep.points]
+        spread = max(scores.values()) - min(scores.values())
+        if sweep.best_distance_m is None:
+            assert 0 < spread < 4
+        else:
+            assert spread > 1
+            assert scores[sweep.best_distance_m] == max(scores.values())

@@ -9,7 +9,6 @@ from PIL import ExifTags, Image, ImageOps
 from facevalue.bundle.locations import shipped_weights
 from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.movement import load_shift_directions
-from facevalue.geometry.reprojection import distance_field
 from facevalue.geometry.warp import shift_field
 from tests.support.photos import PAIR, PORTRAIT, admiral, astronaut, encoded, pair, pixels
 
@@ -119,10 +118,9 @@ def test_no_allowed_warp_folds_the_picture(predictor, bundle):
         for each in (PORTRAIT, ImageOps.mirror(astronaut().rotate(30)))
     ]
 
-    @given(st.floats(-2, 2), st.floats(0.1, 100), st.floats(0.25, 20), st.sampled_from(faces))
-    def check(shift, from_m, to_m, landmarks):
+    @given(st.floats(-2, 2), st.sampled_from(faces))
+    def check(shift, landmarks):
         assert shift_field(model, shift * trust, landmarks, (512, 600)).least_stretch() > 0.2
-        assert distance_field(model, landmarks, from_m, to_m, (512, 600)).least_stretch() > 0.2
 
     check()
 

@@ -2,34 +2,50 @@
 
 The middle of the face has its true depth. Its edge is a silhouette that slides back over the head
 as the camera withdraws, so it must move as if it lay deeper: how much is fitted here, by warping
-draped heads from one distance and comparing them with their photographs from another.
+whole heads from one distance and comparing them with their photographs from another.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from PIL import Image
 
-from facevalue.arrays import Floats, Pixels
+from facevalue.arrays import Floats, Indices, Pixels
 from facevalue.faces.finder import FaceFinder
 from facevalue.faces.mesh import LEFT_EYE, RIGHT_EYE
+from facevalue.faces.segmenter import Mask
+from facevalue.geometry.head import measure_head
 from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.procrustes import aligned
-from facevalue.geometry.reprojection import distance_field
+from facevalue.geometry.reprojection import reproject
 from facevalue.imaging.photo import Photo
 from facevalue_models import parallel
-from facevalue_models.simulation.draping import drape, landmark_vertices, landmarks_in
-from facevalue_models.simulation.head_models import IctHeads
-from facevalue_models.simulation.raster import Shot
+from facevalue_models.simulation.draping import DrapedHead, drape, landmark_vertices, landmarks_in
+from facevalue_models.simulation.head_models import IctHeads, lighting
+from facevalue_models.simulation.raster import Shot, rasterise, textured
 
 _NEAR_M, _FAR_M = 0.3, 1.35
 _HEADS = 24
+_YAWS = (0, 0, 6, -18, 20)
+_PITCH_SPREAD = 4
+_SIZE = 400
 _ROUNDS = 3
+_NEARER_WEIGHT = 0.5  # going further is the main use
 _TRIAL_STEP_M = 0.012
 _OUTLINE_DEPTH_M = 0.085
-_CHEEK, _CHIN, _FOREHEAD = 454, 152, 10
+_CHEEK, _CHIN = 454, 152
+
+
+class _View(NamedTuple):
+    metres: float
+    pixels: Pixels
+    landmarks: Floats
+    mask: Mask
 
 
 def head_outline(template: Floats) -> Floats:
@@ -45,44 +61,42 @@ def with_fitted_depth(
     model: GeometryModel, photos: Sequence[Path], from_m: float, heads: IctHeads, finder: FaceFinder
 ) -> GeometryModel:
     under, random = landmark_vertices(heads, finder), np.random.default_rng(0)
-    true_depth, trials = heads.person()[under, 2], []
-    for path in photos[:: len(photos) // _HEADS]:
-        photo = Photo(path.read_bytes())
-        head = drape(
-            photo,
-            finder.find(photo)[0].landmarks,
-            from_m,
-            heads.person(random),
-            heads.triangles,
-            under,
-        )
-        near, far = (head.photograph(Shot(metres)) for metres in (_NEAR_M, _FAR_M))
-        trials += [
-            (near, far, (_NEAR_M, _FAR_M)),
-            (far, near, (_FAR_M, _NEAR_M)),
-        ]
+    true_depth = heads.person()[under, 2]
+
+    def view(head: DrapedHead, shot: Shot) -> _View:
+        pixels, mask = _photograph(head, heads.triangles, under, shot)
+        return _View(shot.metres, pixels, marks(pixels), mask)
 
     def marks(pixels: Pixels) -> Floats:
         found = landmarks_in(finder, pixels)
         assert found is not None
         return found
 
-    known = [(marks(source), marks(target)[:, :2]) for source, target, _ in trials]
+    trials = []
+    for path, yaw in zip(photos[:: len(photos) // _HEADS], cycle(_YAWS)):
+        photo, person = Photo(path.read_bytes()), heads.person(random)
+        head = drape(photo, finder.find(photo)[0].landmarks, from_m, person, heads.triangles, under)
+        pitch = random.normal(0, _PITCH_SPREAD)
+        near, far = (view(head, Shot(each, pitch, yaw, size=_SIZE)) for each in (_NEAR_M, _FAR_M))
+        trials += [(near, far), (far, near)]
+
     x, y = model.template[:, 0], model.template[:, 1]
-    side = (x / x[_CHEEK]) ** 4
-    below, above = ((y / y[end]).clip(0) ** 2 for end in (_CHIN, _FOREHEAD))
-    edges = np.column_stack([side, below**2, above**2, below * (x / x[_CHEEK]) ** 2])
+    side, below = (x / x[_CHEEK]) ** 4, (y / y[_CHIN]).clip(0)
+    edges = np.column_stack([side, side * below, below**4, true_depth / true_depth.max()])
 
     def misses(extra: Floats) -> Floats:
         tried = replace(model, depth=true_depth + edges @ extra)
 
-        def miss(number: int) -> Floats:
-            (source, _, metres), (landmarks, target) = trials[number], known[number]
-            picture, target = Image.fromarray(source), target - target.mean(axis=0)
-            distance_field(tried, landmarks, *metres, picture.size).apply(picture)
-            return np.asarray(aligned(marks(np.asarray(picture))[:, :2], target) - target)
+        def miss(trial: tuple[_View, _View]) -> Floats:
+            source, target = trial
+            picture = Image.fromarray(source.pixels)
+            head = measure_head(tried, source.landmarks, picture.size, source.mask)
+            reproject(head, source.metres, target.metres).field(picture.size).apply(picture)
+            wanted = (target.landmarks - target.landmarks.mean(axis=0))[:, :2]
+            weight = _NEARER_WEIGHT if target.metres < source.metres else 1
+            return weight * (aligned(marks(np.asarray(picture))[:, :2], wanted) - wanted)
 
-        return np.ravel(parallel.each(miss, range(len(trials)), "Fitting depth"))
+        return np.ravel(parallel.each(miss, trials, "Fitting depth"))
 
     extra = np.zeros(edges.shape[1])
     for _ in range(_ROUNDS):  # Gauss-Newton, with steps large enough to rise above landmark noise
@@ -93,3 +107,20 @@ def with_fitted_depth(
         ]
         extra -= np.linalg.lstsq(np.transpose(slopes), now)[0]
     return replace(model, depth=true_depth + edges @ extra)
+
+
+def _photograph(
+    head: DrapedHead, triangles: Indices, under: Indices, shot: Shot
+) -> tuple[Pixels, Mask]:
+    """Bald and lit, in the face's own colour, so that the skull, ears and neck are all true."""
+    face = np.zeros(head.texture.shape[:2], np.float32)
+    cv2.fillConvexPoly(face, cv2.convexHull(head.texels[under].astype(np.int32)), 1)
+    skin = np.median(head.texture[face > 0], axis=0)
+    face = cv2.GaussianBlur(cv2.erode(face, np.ones((13, 13))), (0, 0), 4)[..., None]
+    texture = (head.texture * face + skin * (1 - face)).astype(np.uint8)
+    values = np.column_stack([head.texels, lighting(head.vertices, triangles)])
+    seen = rasterise(shot.project(head.vertices), triangles, values, shot.size)
+    grey = np.full((shot.size, shot.size, 3), 110, np.uint8)
+    light = 0.45 + 0.55 * np.nan_to_num(seen[..., 2:], nan=1)
+    pixels = (textured(seen[..., :2], texture, grey) * light).astype(np.uint8)
+    return pixels, Mask(np.isfinite(seen[..., 0]).astype(np.float32), np.eye(2, 3))
