@@ -17,6 +17,7 @@ from facevalue.arrays import Floats
 
 # Added to a kernel whose diagonal averages 1, this leaves an offset all but unpenalised.
 _OFFSET_VARIANCE = 100.0
+_ROWS_FOR_TUNING = 2000
 
 
 def relative_ridge(features: Floats, share: float) -> Ridge:
@@ -56,6 +57,29 @@ class LeaveOneOutRidge:
         """(columns,): for each, the candidate with the least leave-one-out error."""
         errors = [(self.solve(each)[1] ** 2).sum(axis=0) for each in candidates]
         return np.asarray(np.array(candidates)[np.argmin(errors, axis=0)])
+
+
+def tuned_ridge(
+    kernel: Floats, targets: Floats, candidates: Sequence[float], factor: float = 1
+) -> tuple[Floats, Floats]:
+    """As `LeaveOneOutRidge.solve`, with `factor` times each column's best penalty.
+
+    The best penalty is a ratio of noise to signal, so a sample of the rows finds it. That spares a
+    large kernel its eigendecomposition, which costs ten times what inverting it does.
+    """
+    some = np.unique(np.linspace(0, len(kernel) - 1, _ROWS_FOR_TUNING).astype(int))
+    solver = LeaveOneOutRidge(kernel[np.ix_(some, some)], targets[some])
+    penalties = solver.best_penalties(candidates) * factor
+    if len(some) == len(kernel):
+        return solver.solve(penalties)
+    dual, residuals = np.zeros((2, *targets.shape))
+    for penalty in np.unique(penalties):
+        columns, penalised = penalties == penalty, kernel.copy()
+        penalised[np.diag_indices_from(kernel)] += penalty
+        root, _ = linalg.lapack.dtrtri(linalg.cholesky(penalised.T, overwrite_a=True))
+        dual[:, columns] = root @ (root.T @ targets[:, columns])
+        residuals[:, columns] = dual[:, columns] / np.einsum("ij,ij->i", root, root)[:, None]
+    return dual, residuals
 
 
 def leave_group_out_ridge(

@@ -8,6 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneGroupOut, LeaveOneOut, cross_val_predict
 
 from facevalue.runtime import Session
+from facevalue_models import regression
 from facevalue_models.folds import by_person, r_squared
 from facevalue_models.impressions import paper_training, viewers
 from facevalue_models.impressions.paper_models import PAPER_MODELS
@@ -134,3 +135,13 @@ def test_the_leave_out_solvers_agree_with_refitting():
     assert leave_group_out_ridge(kernel, target, people, 0.7)[1] == pytest.approx(
         cross_val_predict(ridge, rows, target, groups=people, cv=LeaveOneGroupOut())
     )
+
+
+def test_a_large_ridge_gives_the_exact_answer_at_the_penalty_that_a_sample_chose(monkeypatch):
+    random = np.random.default_rng(0)
+    features = random.normal(size=(120, 10))
+    targets = features @ random.normal(size=(10, 2)) * [1, 0] + random.normal(size=(120, 2))
+    kernel = features @ features.T
+    monkeypatch.setattr(regression, "_ROWS_FOR_TUNING", 60)
+    exact = regression.LeaveOneOutRidge(kernel, targets).solve(np.array([1, 1e4]))
+    assert np.allclose(regression.tuned_ridge(kernel, targets, (1, 1e4)), exact)

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from facevalue.arrays import Floats, Indices
 from facevalue_models.impressions.maps import Curved, Linear
-from facevalue_models.regression import LeaveOneOutRidge, offset_kernel
+from facevalue_models.regression import offset_kernel, tuned_ridge
 
 # Relative to a kernel whose diagonal averages 1. Each trait takes its best by leave-one-out.
 _PENALTIES = (0.2, 0.3, 0.45, 0.7, 1.1, 2.0, 5.0, 20.0)
@@ -116,12 +116,11 @@ class FaceSpace:
         for number, rows in enumerate(patterns.T):
             cells = np.ix_(rows, pattern_of == number)
             root = np.sqrt(self.weights[rows])[:, None]
-            solver = LeaveOneOutRidge(
+            scaled, residuals = tuned_ridge(
                 (self.kernel + offsets)[np.ix_(rows, rows)] * root * root.T,
                 (targets - level)[cells] * root,
-            )
-            scaled, residuals = solver.solve(
-                solver.best_penalties(_PENALTIES) * _PENALTY_FOR_SINGLE_VIEWS
+                _PENALTIES,
+                _PENALTY_FOR_SINGLE_VIEWS,
             )
             dual[cells] = scaled * root
             left_out[cells] -= residuals / root
