@@ -18,7 +18,7 @@ test: .venv/.development
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/facevalue export
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 proto: .venv/.development
 	$(PROTOC) --python_out=service --pyi_out=service --grpc_python_out=service

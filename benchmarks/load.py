@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -112,6 +113,21 @@ def closed_loop(send, payloads: Iterator[bytes], callers: int, seconds: float) -
             await outcome.time(send(next(payloads)))
 
     return uvloop.run(run())
+
+
+def threaded_rate(call, payloads: Iterator[bytes], threads: int, seconds: float) -> float:
+    """Calls a second from plain threads, as most programs would make them."""
+
+    def caller(_: int) -> int:
+        count = 0
+        while time.perf_counter() < started + seconds:
+            call(next(payloads))
+            count += 1
+        return count
+
+    with ThreadPoolExecutor(threads) as pool:
+        started = time.perf_counter()
+        return sum(pool.map(caller, range(threads))) / (time.perf_counter() - started)
 
 
 def open_loop(send, payloads: Iterator[bytes], rate: float, seconds: float) -> Outcome:

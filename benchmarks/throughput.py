@@ -10,12 +10,14 @@ import httpx
 import psutil
 
 from benchmarks.inputs import FRAMEWORKS_BIN, PEERS, STOCK_PYTHON, Inputs, ask_stock
-from benchmarks.load import Grpc, Http, closed_loop, json_body, resident_mb
+from benchmarks.load import Grpc, Http, closed_loop, json_body, resident_mb, threaded_rate
 from facevalue.runtime import usable_cores
 from facevalue_models.markdown import table
+from tests.support.photos import unseen
 from tests.support.processes import command, eventually, free_port, running, serving
 
 _SECONDS = 12
+_GROUP_COPIES = 40
 _CALLERS = 3 * usable_cores()
 
 
@@ -59,7 +61,10 @@ def batch_rate(inputs: Inputs, count: int, *words: str) -> float:
 
 def uncached(inputs: Inputs) -> str:
     stock = ask_stock("encoder", inputs.portrait_files)
-    rows = [["stock encoder alone", f"{stock:.1f}", "1.0", "", "", "", ""]]
+    rows = []
+
+    def add(name: str, rate: float, *more: object) -> None:
+        rows.append([name, f"{rate:.1f}", f"{rate / stock:.1f}", *(more or [""] * 4)])
 
     def measure(name, connect, payloads, pid) -> None:
         alone, busy = (
@@ -67,16 +72,9 @@ def uncached(inputs: Inputs) -> str:
             for callers, span in ((1, 4), (_CALLERS, _SECONDS))
         )
         latencies = (f"{each:.0f}" for each in (alone.ms(50), busy.ms(50), busy.ms(99)))
-        rows.append(
-            [
-                name,
-                f"{busy.rate:.1f}",
-                f"{busy.rate / stock:.1f}",
-                *latencies,
-                resident_mb(pid, peak=True),
-            ]
-        )
+        add(name, busy.rate, *latencies, resident_mb(pid, peak=True))
 
+    add("stock encoder alone", stock)
     bodies = map(json_body, inputs.fresh())
     with peer([STOCK_PYTHON, "stock_litserve.py", "PORT"], next(bodies)) as (port, pid):
         measure("stock, with MediaPipe, behind LitServe", lambda: Http(port), bodies, pid)
@@ -85,22 +83,21 @@ def uncached(inputs: Inputs) -> str:
         measure(
             "facevalue, gRPC", lambda: Grpc(server.grpc_port), inputs.fresh(), server.process.pid
         )
-    rate = batch_rate(inputs, 2000)
-    rows.append(
-        [
-            "facevalue score, 2,000 files, with start-up",
-            f"{rate:.1f}",
-            f"{rate / stock:.1f}",
-            "",
-            "",
-            "",
-            "",
-        ]
-    )
-    for encoder in ("small", "accurate"):
-        with serving(encoder=encoder) as server:
-            connect = partial(Http, server.http_port)
-            measure(f"facevalue, HTTP, {encoder} bundle", connect, bodies, server.process.pid)
+        with server.client() as client, httpx.Client(base_url=server.url) as plain:
+            for name, call in {
+                "facevalue.Client": client.predict,
+                "httpx, multipart": lambda image: plain.post(
+                    "/predict", files={"image": image}
+                ).raise_for_status(),
+            }.items():
+                add(
+                    f"{name}, from threads",
+                    threaded_rate(call, inputs.fresh(), _CALLERS, _SECONDS / 2),
+                )
+    add("facevalue score, 2,000 files, with start-up", batch_rate(inputs, 2000))
+    with serving(encoder="accurate") as server:
+        connect = partial(Http, server.http_port)
+        measure("facevalue, HTTP, accurate bundle", connect, bodies, server.process.pid)
     header = [
         "",
         "photos/s",
@@ -113,14 +110,40 @@ def uncached(inputs: Inputs) -> str:
     return table("Uncached 1024 px portraits", header, rows)
 
 
-def cached(inputs: Inputs) -> str:
+def groups(inputs: Inputs) -> str:
+    photos = sorted((inputs.data / "photos").glob("group*.jpg"))
+    their_faces, their_s = ask_stock("folder", photos * 2)
+    (folder := inputs.scratch / "groups").mkdir()
+    for number, path in enumerate(photos * _GROUP_COPIES):
+        (folder / f"{number}.jpg").write_bytes(unseen(path.read_bytes()))
+    out, started = inputs.scratch / "groups.csv", time.perf_counter()
+    assert command("score", folder, "--out", out).returncode == 0
+    our_s, our_faces = time.perf_counter() - started, len(out.read_text().splitlines()) - 1
+    rows = [
+        [
+            name,
+            f"{faces / copies:.0f}",
+            f"{copies * len(photos) / s:.2f}",
+            f"{copies / s / (2 / their_s):.1f}",
+        ]
+        for name, faces, copies, s in (
+            ("YuNet and the stock encoder, without start-up", their_faces, 2, their_s),
+            ("facevalue score, with start-up", our_faces, _GROUP_COPIES, our_s),
+        )
+    ]
+    return table(f"{len(photos)} group photos", ["", "faces", "photos/s", "x peer"], rows)
+
+
+def cached_bodies(inputs: Inputs) -> list[bytes]:
     questions = [
         b'"traits":["%b"],"demographics":{"age":%d},' % each
         for each in itertools.product((b"kind", b"smart", b"not very friendly"), (20, 45))
     ]
-    bodies = [
-        json_body(image, question) for question in questions for image in inputs.portraits[:8]
-    ]
+    return [json_body(image, question) for question in questions for image in inputs.portraits[:8]]
+
+
+def cached(inputs: Inputs) -> str:
+    bodies = cached_bodies(inputs)
 
     def measure(port: int):
         return closed_loop(Http(port), itertools.cycle(bodies), 4 * _CALLERS, _SECONDS)
@@ -128,6 +151,8 @@ def cached(inputs: Inputs) -> str:
     with serving() as server:
         fresh = closed_loop(Http(server.http_port), map(json_body, inputs.fresh()), _CALLERS, 5)
         results = {"facevalue": measure(server.http_port)}
+    with serving(processes=usable_cores()) as server:
+        results["facevalue, a process a core"] = measure(server.http_port)
     for name, words in {
         "our core behind LitServe": [FRAMEWORKS_BIN / "python", "core_litserve.py", "PORT"],
         "our core behind BentoML": [

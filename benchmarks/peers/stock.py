@@ -40,6 +40,25 @@ def landmarks(mesh, picture):
     return max(np.array(faces) * picture.shape[1::-1], key=lambda points: np.ptp(points[:, 0]))
 
 
+def score_folder(files, encode):
+    """As a user would write it: YuNet by its authors' library, then the encoder on each face."""
+    import yuface
+
+    faces = 0
+    for picture in map(decoded, files):
+        shrink = min(1280 / max(picture.shape), 1)
+        small = cv2.resize(picture[:, :, ::-1], None, fx=shrink, fy=shrink)
+        percents, boxes, _ = yuface.detect(small)
+        crops = [
+            cv2.resize(
+                cv2.getRectSubPix(picture, (int(2 * h),) * 2, (x + w / 2, y + h / 2)), (224, 224)
+            )
+            for x, y, w, h in np.array(boxes)[np.array(percents) >= 70] / shrink
+        ]
+        faces += len(encode(np.array(crops))) if crops else 0
+    return faces
+
+
 def seconds_each(work, items):
     work(items[0])
     started = time.perf_counter()
@@ -54,6 +73,9 @@ if __name__ == "__main__":
     if task == "encoder":
         crops = np.array([cv2.resize(decoded(each), (224, 224)) for each in files[:48]])
         result = 4 / seconds_each(siglip(int(cores)), np.split(crops, 12))
+    elif task == "folder":
+        encode, started = siglip(int(cores)), time.perf_counter()
+        result = [score_folder(files, encode), time.perf_counter() - started]
     elif task == "landmarks":
         mesh = face_mesh()
         result = [landmarks(mesh, decoded(each)).tolist() for each in files]
