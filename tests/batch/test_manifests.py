@@ -1,18 +1,33 @@
 """Tables as spreadsheets save them."""
 
 import csv
+import datetime
+import io
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from facevalue.errors import SetupError
 from facevalue.files.listing import make_plan
+from facevalue.files.score_columns import manifest_columns
 from facevalue.files.score_formats import format_of
 from facevalue.files.tables import parse_number
 
 CLEAN = 'path,outlet\nZo\u00eb.jpg,"Le Monde, Paris"\nb.jpg,El Pa\u00eds\n'
 SEMICOLONS = "path;outlet\r\nZo\u00eb.jpg;Le Monde, Paris\r\nb.jpg;El Pa\u00eds\r\n"
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+        sheet["E2"].number_format = "000"
+    book.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 def planned(tmp_path, content):
@@ -30,6 +45,7 @@ def planned(tmp_path, content):
         f"sep=;\r\n{SEMICOLONS}".encode(),
         f"Photo;\r\nMarch, week 2;\r\n;\r\n{SEMICOLONS};\r\n\r\n".encode(),
         SEMICOLONS.replace("\r\n", ";;\r\n").replace("path;", " File name ; ").encode(),
+        workbook(Notes=[["Read me"]], List=[["March"], [], *csv.reader(CLEAN.splitlines())]),
     ],
     ids=[
         "BOM",
@@ -39,6 +55,7 @@ def planned(tmp_path, content):
         "sep line",
         "title and empty rows",
         "spare columns",
+        "workbook",
     ],
 )
 def test_the_same_rows_however_it_was_saved(tmp_path, content):
@@ -56,7 +73,10 @@ def test_the_same_rows_however_it_was_saved(tmp_path, content):
         (b'path,outlet\na.jpg,"Post\nb.jpg,Herald\n', "quotes"),
         (b"path,outlet,Outlet\n", "two columns"),
         (b"PK\x03\x04", "Save it as CSV"),
+        (b"\xd0\xcf\x11\xe0", "Save it as CSV or .xlsx"),
+        (workbook(March=[["path"], ["a.jpg"]], April=[["path"], ["b.jpg"]]), "March, April"),
     ],
+    ids=["no header", "comma", "quote", "twice", "damaged", "xls", "two sheets"],
 )
 def test_an_ambiguous_file_is_refused_with_the_cause(tmp_path, content, said):
     with pytest.raises(SetupError, match=said):
@@ -77,3 +97,34 @@ def test_text_survives_a_csv_and_is_never_a_formula(tmp_path_factory, text):
     format_of(path).write(path, {"path": str, "note": str}, [{"path": "x", "note": text}])
     assert list(format_of(path).read(path)) == [{"path": "x", "note": text}]
     assert list(csv.reader(path.read_text().splitlines()))[1][1][0] not in "=@"
+
+
+def test_a_workbooks_cells_read_as_their_author_sees_them(put):
+    row = ["a.jpg", datetime.date(2024, 3, 1), 30.0, 0.1 + 0.2, 7, True, None]
+    manifest = put("list.xlsx", workbook(List=[["path", *"abcdef"], row]))
+    (item,) = make_plan([str(manifest)]).items
+    assert item.cells == ("2024-03-01", "30", "0.3", "007", "TRUE", "")
+
+
+def test_a_manifests_columns_are_told_from_ours_by_their_whole_names(score, put):
+    names = "source Smile box_office high_profile score_card manifest_source duplicate_of".split()
+    put("a.jpg")
+    put("list.csv", f"path,{','.join(names)}\na.jpg,{','.join(names)}\n")
+    (row,) = score("list.csv").rows
+    assert {name: row[column] for name, column in manifest_columns(row).items()} == {
+        name: name for name in names
+    }
+    assert (row["source"], row["duplicate_of"]) == ("list.csv", None)
+
+
+@pytest.mark.parametrize("inputs", [("photos", "list.csv"), ("list.csv", "link")])
+def test_a_file_given_by_folder_and_by_manifest_keeps_its_columns(score, put, tmp_path, inputs):
+    put("photos/a.jpg")
+    put("photos/b.jpg")
+    (tmp_path / "link").symlink_to("photos")
+    put("list.csv", "path,outlet\nphotos/a.jpg,Post\n")
+    found = score(*inputs).column("path", "outlet")
+    assert sorted((path[-5:], outlet) for path, outlet in found) == [
+        ("a.jpg", "Post"),
+        ("b.jpg", None),
+    ]

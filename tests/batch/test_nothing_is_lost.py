@@ -1,21 +1,18 @@
+"""Runs that are stopped, in real processes."""
+
 import os
 import resource
 import signal
 import subprocess
-import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
+from facevalue.errors import SetupError
 from facevalue.files.score_formats import format_of
-from tests.support.photos import PAIR, PORTRAIT
-from tests.support.processes import BIN, command, eventually, running
-
-
-def names_in(out):
-    return [Path(row["path"]).name for row in format_of(out).read(out)]
+from tests.support.processes import BIN, eventually, running
 
 
 def heed_ctrl_c():
@@ -23,34 +20,34 @@ def heed_ctrl_c():
 
 
 @contextmanager
-def midway(folder, out, *options):
+def midway(folder, gate, out, *options):
     """A run that has journalled some of its files."""
-    words, log = (
-        [BIN / "facevalue", "score", folder, "--out", out, *options],
-        out.with_name(f".{out.name}.journal-wal"),
-    )
+    words = [BIN / "facevalue", "score", folder, gate.link, "--out", out, *options]
+    log = out.with_name(f".{out.name}.journal-wal")
     with running(words, start_new_session=True, preexec_fn=heed_ctrl_c) as process:
-        eventually(lambda: log.exists() and log.read_bytes().count(b"score_smart") > 20)
+        assert gate.asked.wait(200)
+        eventually(lambda: log.read_bytes().count(b"score_smart") > 20)
         yield process
+    gate.opened.set()
 
 
-def finishes_whole(folder, out, *options):
-    resumed = command("score", folder, "--out", out, *options)
-    assert "from an earlier run" in resumed.stdout, resumed.stderr
-    return names_in(out) == sorted(os.listdir(folder))
+def finishes_whole(resumed, folder, *others):
+    assert "from an earlier run" in resumed.stdout
+    names = [Path(path).name for path in resumed.column("path")]
+    return names == [*sorted(os.listdir(folder)), *others]
 
 
-def test_ctrl_c(many):
+def test_ctrl_c(many, gate, score):
     (out := many.parent / "out.csv").write_text("old")
-    with midway(many, out, "--overwrite") as process:
+    with midway(many, gate, out, "--overwrite", "--workers", 1) as process:
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait() == 130
     assert out.read_text() == "old"
-    assert finishes_whole(many, out, "--overwrite")
+    assert finishes_whole(score(many, gate.link, "--overwrite"), many, "last.jpg")
 
 
-def test_kill_9_leaves_no_workers_behind(many):
-    with midway(many, out := many.parent / "out.parquet") as process:
+def test_kill_9_leaves_no_workers_behind(many, gate, score):
+    with midway(many, gate, out := many.parent / "out.parquet", "--workers", 2) as process:
         workers = psutil.Process(process.pid).children()
         process.kill()
 
@@ -59,74 +56,46 @@ def test_kill_9_leaves_no_workers_behind(many):
             return worker.status() != psutil.STATUS_ZOMBIE
 
     assert eventually(lambda: not any(map(alive, workers)))
-    assert finishes_whole(many, out)
+    assert finishes_whole(score(many, gate.link, out=out), many, "last.jpg")
 
 
-def test_no_room_to_write(many):
+def test_no_room_to_write(many, score):
     def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
-    words = [BIN / "facevalue", "score", many, "--out", out := many.parent / "out.jsonl"]
+    out = many.parent / "out.jsonl"
+    words = [BIN / "facevalue", "score", many, "--out", out, "--workers", "1"]
     failed = subprocess.run(words, preexec_fn=limit_file_size, capture_output=True, text=True)
     assert (failed.returncode, out.exists()) == (1, False)
     assert "the same command resumes" in failed.stderr
-    assert finishes_whole(many, out)
+    assert finishes_whole(score(many, out=out), many)
 
 
-def test_a_file_that_kills_its_worker_costs_only_itself(tmp_path):
-    (folder := tmp_path / "photos").mkdir()
-    for number in range(12):
-        (folder / f"{number:02}.jpg").write_bytes(PORTRAIT)
-    os.mkfifo(poison := folder / "01 poison.jpg")
-
-    def kill_whoever_opens_it(process):
-        while True:
-            with poison.open("wb"):  # returns once a worker has it open
+def test_a_file_that_kills_its_worker_costs_only_itself(tmp_path, put, gate):
+    first, *rest = (put(f"{number}.jpg") for number in range(6))
+    words = ["score", first, gate.link, *rest, "--workers", 1, "--out", out := tmp_path / "out.csv"]
+    with running([BIN / "facevalue", *words]) as process:
+        while process.poll() is None:
+            if gate.asked.wait(0.05):
+                gate.asked.clear()
                 for worker in psutil.Process(process.pid).children():
-                    with suppress(OSError):
-                        if any(
-                            os.path.realpath(each) == str(poison)
-                            for each in Path(f"/proc/{worker.pid}/fd").iterdir()
-                        ):
-                            worker.kill()
-                            eventually(
-                                lambda worker=worker: not Path(f"/proc/{worker.pid}/fd/0").exists()
-                            )
-
-    with running(
-        [BIN / "facevalue", "score", folder, "--out", out := tmp_path / "out.csv"]
-    ) as process:
-        threading.Thread(target=kill_whoever_opens_it, args=[process], daemon=True).start()
-        assert process.wait() == 3
-    assert [row["error"] for row in format_of(out).read(out)] == [None, "worker_crashed"] + [
-        None
-    ] * 11
-
-
-def test_running_again_scores_only_new_and_changed_files(tmp_path):
-    (folder := tmp_path / "photos").mkdir()
-    for name in "abc":
-        (folder / f"{name}.jpg").write_bytes(PORTRAIT)
-    command("score", folder, "--out", out := tmp_path / "out.csv")
-    (folder / "b.jpg").write_bytes(PAIR)
-    (folder / "d.jpg").write_bytes(PORTRAIT)
-    assert "(2 from an earlier run)" in command("score", folder, "--out", out).stdout
-    assert names_in(out) == ["a.jpg", "b.jpg", "b.jpg", "c.jpg", "d.jpg"]
+                    if worker.net_connections():
+                        worker.kill()
+    assert process.returncode == 3
+    errors = [row["error"] for row in format_of(out).read(out)]
+    assert errors == [None, "worker_crashed"] + [None] * 5
 
 
 @pytest.mark.parametrize("obstacle", ["other traits", "edited", "someone else's"])
-def test_output_is_never_overwritten_unasked(tmp_path, obstacle):
-    (photo := tmp_path / "a.jpg").write_bytes(PORTRAIT)
-    out = tmp_path / "out.csv"
+def test_output_is_never_overwritten_unasked(tmp_path, put, score, obstacle):
+    photo, out = put("a.jpg"), tmp_path / "out.csv"
     if obstacle != "someone else's":
-        command(
-            "score", photo, "-t", "smart" if obstacle == "other traits" else "kind", "--out", out
-        )
+        score(photo, "-t", "smart" if obstacle == "other traits" else "kind")
     if obstacle != "other traits":
         with out.open("a") as file:
             file.write("my notes\n")
     before = out.read_bytes()
-    assert "--overwrite" in command("score", photo, "-t", "kind", "--out", out).stderr
+    with pytest.raises(SetupError, match="--overwrite"):
+        score(photo, "-t", "kind")
     assert out.read_bytes() == before
-    assert command("score", photo, "-t", "kind", "--out", out, "--overwrite").returncode == 0
-    assert names_in(out) == ["a.jpg"]
+    assert score(photo, "-t", "kind", "--overwrite").column("path") == [str(photo)]

@@ -2,15 +2,19 @@
 
 import csv
 import os
-import sqlite3
-from contextlib import closing
+import zipfile
 from pathlib import Path
 
 import msgspec
 import pytest
+from PIL import Image
 
+from facevalue.errors import SetupError
+from facevalue.files.listing import location_of
+from facevalue.files.reading import read_location
 from facevalue.files.score_formats import format_of
-from tests.support.photos import PAIR, PORTRAIT
+from facevalue.limits import MAX_IMAGE_BYTES
+from tests.support.photos import PAIR, PORTRAIT, encoded
 from tests.support.processes import command
 from tests.support.spoilt import SPOILT, child_photo
 
@@ -20,12 +24,12 @@ def read(path):
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
-def test_a_row_for_each_face_or_failure_with_the_predictors_numbers(archive, predictor, ending):
+def test_a_row_for_each_face_or_failure_with_the_predictors_numbers(
+    archive, score, predictor, ending
+):
     out = archive.parent / f"out.{ending}"
-    done = command(
-        "score", archive, archive / "cat.jpg", "-t", "kind,smart", "--age", 60, "--out", out
-    )
-    assert done.returncode == 3
+    done = score(archive, archive / "cat.jpg", "-t", "kind,smart", "--age", 60, out=out)
+    assert done.exit_code == 3
     assert "5 faces in 7 files" in done.stdout
     assert ".txt (1)" in done.stdout
     rows = read(out)
@@ -59,12 +63,10 @@ def test_a_row_for_each_face_or_failure_with_the_predictors_numbers(archive, pre
         assert (row["warnings"], row["withheld"]) == (None, None)
 
 
-def test_warnings_and_withheld_scores_and_a_journal_from_before_them(tmp_path, data):
+def test_warnings_and_withheld_scores(tmp_path, score, data):
     (tmp_path / "child.jpg").write_bytes(child_photo(data))
     (tmp_path / "dark.jpg").write_bytes(SPOILT["dark"])
-    words = ["score", "child.jpg", "dark.jpg", "--workers", 1, "--out", "out.parquet"]
-    command(*words, cwd=tmp_path)
-    child, dark = rows = read(tmp_path / "out.parquet")
+    child, dark = score("child.jpg", "dark.jpg", out="out.parquet").rows
     assert (child["warnings"], child["withheld"], child["score_attractive"]) == (
         "child",
         "child",
@@ -72,15 +74,28 @@ def test_warnings_and_withheld_scores_and_a_journal_from_before_them(tmp_path, d
     )
     assert (dark["warnings"], dark["withheld"]) == ("dark", None)
 
-    with closing(sqlite3.connect(tmp_path / ".out.parquet.journal")) as journal, journal:
-        journal.execute("UPDATE facts SET value = '1' WHERE name = 'format'")
-        journal.execute("UPDATE files SET rows = ?", [msgspec.msgpack.encode([{"face": 0}])])
-    assert command(*words, cwd=tmp_path).returncode == 0
-    assert read(tmp_path / "out.parquet") == rows
+
+def test_a_row_says_how_each_trait_was_read_and_for_which_viewer(score, put, predictor):
+    put("a.jpg")
+    put("list.csv", "path,viewer_sex\na.jpg,male\n")
+    traits = ["attractive", "not shy", "bearded"]
+    (row,) = score("list.csv", "-t", ",".join(traits), "--age", 60, "--gender", "female").rows
+    assert row["viewer_given"] == "age=60;gender=male"
+    viewer = {"age": 60, "gender": "male"}
+    for each in (
+        predictor.predict(PORTRAIT, traits=traits, demographics=viewer).faces[0].impressions
+    ):
+        assert [row[f"{part}_{each.trait}"] for part in ("read_as", "basis", "viewer_used")] == [
+            each.read_as,
+            each.basis,
+            ";".join(each.demographics_used) or None,
+        ]
+    assert "age" in row["viewer_used_attractive"]
+    assert (row["basis_attractive"], row["viewer_used_bearded"]) == ("rated", None)
 
 
 def test_a_manifest_gives_viewers_lenses_and_subjects_and_its_columns_pass_through(
-    archive, predictor
+    archive, score, predictor
 ):
     (manifest := archive / "list.csv").write_text(
         "outlet,path,viewer_age,focal_length_35mm,subject_x,subject_y,face\n"
@@ -90,7 +105,7 @@ def test_a_manifest_gives_viewers_lenses_and_subjects_and_its_columns_pass_throu
         "Post,Zoe\u0308 at home.JPG,,,,,\n"
         "Post,gone.jpg,,,,,\n"
     )
-    command("score", manifest, "-t", "attractive", "--out", out := archive.parent / "out.csv")
+    score(manifest, "-t", "attractive", out=(out := archive.parent / "out.csv"))
     first, subject, bad_viewer, accent, gone = csv.DictReader(out.read_text().splitlines())
     assert (first["path"], first["outlet"], first["manifest_face"]) == (
         "'=cmd(1).jpg",
@@ -113,11 +128,10 @@ def test_a_manifest_gives_viewers_lenses_and_subjects_and_its_columns_pass_throu
     assert read(out)[0]["outlet"] == "=Herald"
 
 
-def test_audiences_and_warped_copies(archive, predictor):
+def test_audiences_and_warped_copies(archive, score, predictor):
     audiences = ["--audience", "young:age=20", "--audience", "old:age=65,region=Kenya"]
     out, warps = archive.parent / "out.jsonl", archive / "warped"
     words = [
-        "score",
         archive / "*.JPG",
         "-t",
         "attractive",
@@ -127,7 +141,7 @@ def test_audiences_and_warped_copies(archive, predictor):
         "--warp-dir",
         warps,
     ]
-    assert command(*words, "--out", out).returncode == 0
+    assert score(*words, out=out).exit_code == 0
     young, old = read(out)
     expected = predictor.predict(
         PORTRAIT,
@@ -143,13 +157,75 @@ def test_audiences_and_warped_copies(archive, predictor):
     )
     assert old["warped_score_attractive"] == expected.warp.impressions[0].score
     assert [path.read_bytes() for path in warps.iterdir()] == [expected.warp.image]
-    assert young["warped_path"] == old["warped_path"]
+    assert young["warped_path"] == old["warped_path"] == str(next(warps.iterdir()))
+    assert old["warped_shift"] == "trustworthy=1;method=appearance"
 
 
-def test_a_name_that_is_not_utf8(tmp_path):
-    (tmp_path / os.fsdecode(b"caf\xe9.jpg")).write_bytes(PORTRAIT)
-    assert command("score", ".", "--out", "out.parquet", cwd=tmp_path).returncode == 0
-    assert read(tmp_path / "out.parquet")[0]["path"] == "./caf\\xe9.jpg"
+def test_odd_names_are_scored_warped_and_resumed(score, put, tmp_path):
+    names = ["a\\.b.jpg", os.fsdecode(b"caf\xe9.jpg"), "shoot::01.jpg"]
+    for name in names:
+        put(f"photos/{name}")
+    words = ["photos", "--trust-shift", 1, "--warp-dir", "to::[1]"]
+    done = score(*words, out="out.parquet")
+    assert done.column("path") == [
+        "photos/a\\.b.jpg",
+        "photos/caf\\xe9.jpg",
+        "photos/shoot::01.jpg",
+    ]
+    copies = sorted((tmp_path / "to::[1]").iterdir())
+    assert [each.stem[:-9] for each in copies] == ["a\\.b", "caf?", "shoot::01"]
+    assert done.column("warped_path") == list(map(str, copies))
+    assert "(3 from an earlier run)" in score(*words, out="out.parquet").stdout
+
+
+def test_a_pipe_or_a_device_is_a_failure_and_not_a_wait(score, put):
+    os.mkfifo(put("photos/a.jpg").with_name("b.jpg"))
+    os.symlink("/dev/zero", "photos/c.jpg")
+    done = score("photos")
+    assert done.column("error") == [None, "unreadable", "unreadable"]
+    assert "not a regular file" in done.rows[1]["error_detail"]
+
+
+def test_later_frames_and_pages_are_counted(score, put):
+    for kind in ("AVIF", "GIF", "MPO", "PNG", "TIFF", "WEBP"):
+        frames = [Image.new("RGB", (48, 48), colour) for colour in ("red", "green", "blue")]
+        put(f"photos/a.{kind}", encoded(frames[0], kind, save_all=True, append_images=frames[1:]))
+        put(f"photos/b.{kind}", encoded(frames[0], kind))
+    done = score("photos", out="out.jsonl")
+    assert done.column("frames_in_file") == [3, 3, 1, 3, 3, 3] + [1] * 6
+    assert "not scored (see frames_in_file): 5" in done.stdout
+
+
+def test_a_zip_is_read_like_a_folder(score, put, tmp_path):
+    with zipfile.ZipFile(tmp_path / "photos.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in (
+            "../up.jpg",
+            "a/Zoe\u0308.jpg",
+            "b\\win.jpg",
+            "__MACOSX/a/._x.jpg",
+            "notes.pdf",
+        ):
+            archive.writestr(name, PORTRAIT)
+        archive.writestr("huge.jpg", bytes(MAX_IMAGE_BYTES + 1))
+        archive.writestr("a/list.csv", "path,outlet\nZo\u00eb.jpg,Post\ngone.jpg,Post\n")
+    done = score("photos.zip")
+    assert done.column("path", "error") == [
+        ("photos.zip/a/Zo\u00eb.jpg", None),
+        ("photos.zip/b/win.jpg", None),
+        ("photos.zip/huge.jpg", "too_large"),
+        ("photos.zip/up.jpg", None),
+    ]
+    assert ".pdf (1)" in done.stdout
+    assert "(4 from an earlier run)" in score("photos.zip").stdout
+    listed = score("photos.zip/a/list.csv", "photos.zip/b", "--overwrite")
+    assert listed.column("outlet", "error") == [
+        ("Post", None),
+        ("Post", "unreadable"),
+        (None, None),
+    ]
+    assert read_location(location_of(*listed.column("path", "source")[0])) == PORTRAIT
+    with pytest.raises(SetupError, match="not a whole ZIP"):
+        score(put("cut.zip", (tmp_path / "photos.zip").read_bytes()[:5000]))
 
 
 @pytest.mark.parametrize(
@@ -162,7 +238,7 @@ def test_a_name_that_is_not_utf8(tmp_path):
     ],
 )
 def test_a_run_that_cannot_work_stops_at_once_with_one_line(archive, words, said):
-    failed = command("score", *words, cwd=archive.parent)
+    failed = command("score", *words, "--workers", 1, cwd=archive.parent)
     assert (failed.returncode, failed.stderr.count("\n")) == (1, 1)
     assert said in failed.stderr
     assert [path.name for path in archive.parent.iterdir()] == ["archive"]

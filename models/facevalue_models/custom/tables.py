@@ -9,7 +9,8 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from facevalue.files.listing import locate, make_plan
+from facevalue.files.listing import make_plan
+from facevalue.files.locations import locate
 from facevalue.files.tables import MISSING_WORDS, PATH_COLUMNS, column_key, parse_number, read_table
 from facevalue_models.errors import DataError
 

@@ -13,26 +13,33 @@ from pathlib import Path
 from msgspec.structs import replace
 from tqdm import tqdm
 
-from facevalue.batch.job import Job
-from facevalue.batch.journal import Journal
+from facevalue.batch.entries import Listing, Scored, failure
+from facevalue.batch.job import Job, Model
+from facevalue.batch.journal import Journal, Totals
+from facevalue.batch.resuming import Resumption, resume
 from facevalue.batch.runners import Runner
-from facevalue.batch.worker import Model, Scored, check_job, failure, score_files, stamp_of
+from facevalue.batch.table import ScoreTable
+from facevalue.batch.worker import check_job, score_files
 from facevalue.errors import SetupError
-from facevalue.files.listing import Item, Plan, reason_for
-from facevalue.files.score_columns import Cell, Columns, Row, own_columns, passed_through
+from facevalue.files.listing import Item, Plan
+from facevalue.files.locations import is_url
+from facevalue.files.reading import reason_for
 from facevalue.files.score_formats import format_of
 from facevalue.files.tables import column_key
 
-_LARGEST_CHUNK = 16
+# A chunk's first download overlaps nothing, so chunks of remote files are longer.
+_LARGEST_CHUNK, _LARGEST_REMOTE_CHUNK = 16, 64
+_DOWNLOADS_IN_ALL, _FEWEST_DOWNLOADS_A_WORKER = 8, 2
 # A worker can die for reasons of its own, so a file is blamed only if it happens twice, alone.
 _CRASHES_TO_BLAME = 2
 
 
 @dataclass(frozen=True)
 class Summary:
-    files: Counter[str | None]  # by error code
-    faces: int
+    totals: Totals
     resumed: int
+    kept: int  # files of earlier runs that are not among the inputs
+    duplicates: int
     unused_viewer_columns: list[str]
 
 
@@ -46,8 +53,6 @@ def score_archive(
     ):
         raise SetupError(f"{out} is one of the inputs. Choose another --out.")
     model = _checked(job, runner)
-    own = own_columns(model.traits, warped=bool(job.warp_dir))
-    columns = own | {passed_through(name, own): str for name in plan.columns}
     partial = out.with_name(f".{out.name}.partial")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -55,42 +60,25 @@ def score_archive(
             signature = {
                 "traits": model.traits,
                 "model": model.version,
-                "options": [replace(job.options, traits=[]), job.audiences, job.warp_dir],
-                "manifest columns": plan.columns,
+                "options": [replace(job.options, traits=[]), job.audiences],
             }
             journal.claim(signature, overwrite=overwrite)
-            left = _left_to_score(plan.items, journal)
-            resumed = len(plan.items) - len(left)
-            interval = 0.2 if sys.stderr.isatty() else 10
-            with tqdm(
-                total=len(plan.items),
-                initial=resumed,
-                unit="file",
-                mininterval=interval,
-                smoothing=0.05,
-            ) as bar:
-                for done in _scored(plan.items, left, job, model, runner):
-                    journal.add(
-                        (
-                            plan.items[n].key,
-                            n,
-                            each.stamp,
-                            _labelled(each.rows, plan.items[n], model, own),
-                        )
-                        for n, each in done
-                    )
-                    bar.update(len(done))
-            write(partial, columns, journal.rows())
+            state = resume(journal, plan.items, job, model, overwrite=overwrite)
+            _score_the_rest(journal, plan.items, state, job, model, runner)
+            earlier = (name for entry in state.kept for name, _ in entry.listing.cells)
+            table = ScoreTable(journal, job, model, dict.fromkeys([*plan.columns, *earlier]))
+            write(partial, table.columns, table.rows())
             journal.publish(partial)
-            viewer_like = (name for name in plan.columns if column_key(name).startswith("viewer_"))
-            unused = [name for name in viewer_like if column_key(name) not in model.viewer_columns]
-            return Summary(*journal.totals(), resumed, unused)
     except (OSError, sqlite3.Error) as error:
         if os.path.exists(partial):
             partial.unlink()
         raise SetupError(
             f"Cannot write {out}: {reason_for(error)} Fix that, and the same command resumes."
         ) from None
+    viewer_like = (name for name in plan.columns if column_key(name).startswith("viewer_"))
+    unused = [name for name in viewer_like if column_key(name) not in model.viewer_columns]
+    resumed = len(plan.items) - len(state.left)
+    return Summary(table.totals, resumed, len(state.kept), table.duplicates, unused)
 
 
 def _checked(job: Job, runner: Runner) -> Model:
@@ -103,11 +91,26 @@ def _checked(job: Job, runner: Runner) -> Model:
     return models[0]
 
 
-def _left_to_score(items: Sequence[Item], journal: Journal) -> deque[int]:
-    if journal.is_empty():
-        return deque(range(len(items)))
-    stamps = ((n, item, journal.stamp(item.key)) for n, item in enumerate(items))
-    return deque(n for n, item, stamp in stamps if stamp is None or stamp != stamp_of(item))
+def _score_the_rest(
+    journal: Journal,
+    items: Sequence[Item],
+    state: Resumption,
+    job: Job,
+    model: Model,
+    runner: Runner,
+) -> None:
+    with tqdm(
+        total=len(items),
+        initial=len(items) - len(state.left),
+        unit="file",
+        mininterval=0.2 if sys.stderr.isatty() else 10,
+        smoothing=0.05,
+    ) as bar:
+        for done in _scored(items, deque(state.left), job, model, runner):
+            journal.add(
+                (state.positions[n], Listing.of(items[n], job.warp_dir), each) for n, each in done
+            )
+            bar.update(len(done))
 
 
 def _scored(
@@ -119,14 +122,11 @@ def _scored(
     done: list[tuple[int, Scored]] = []
     while left or suspects or running:
         while (left or suspects) and len(running) < runner.capacity():
-            # Smaller chunks towards the end, so that all workers finish together.
-            size = min(_LARGEST_CHUNK, len(left) // (2 * runner.capacity()) + 1)
-            chunk = (
-                [suspects.popleft()]
-                if suspects
-                else [left.popleft() for _ in range(min(size, len(left)))]
-            )
-            running[runner.submit(score_files, job, model, [items[n] for n in chunk])] = chunk
+            slots = runner.capacity()
+            downloads = max(_DOWNLOADS_IN_ALL // slots, _FEWEST_DOWNLOADS_A_WORKER)
+            chunk = [suspects.popleft()] if suspects else _next_chunk(items, left, slots, downloads)
+            files = [items[n] for n in chunk]
+            running[runner.submit(score_files, job, model, files, downloads)] = chunk
         yield done  # only now, so that workers are busy while it is written
         done = []
         for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -138,12 +138,8 @@ def _scored(
                 if crashes[chunk[0]] < _CRASHES_TO_BLAME:
                     suspects.extend(chunk)
                 else:
-                    done.append(
-                        (
-                            chunk[0],
-                            Scored("", failure("worker_crashed", "It killed its worker twice.")),
-                        )
-                    )
+                    crashed = failure("worker_crashed", "It killed its worker twice.")
+                    done.append((chunk[0], Scored(crashed)))
             except CancelledError:
                 raise SetupError(
                     "Lost the scheduler. Once it is back, the same command resumes."
@@ -151,17 +147,11 @@ def _scored(
     yield done
 
 
-def _labelled(rows: list[Row], item: Item, model: Model, own: Columns) -> list[Row]:
-    labels: Row = {"path": item.path, "source": item.source, "model_version": model.version}
-    labels |= {
-        passed_through(name, own): cell or None
-        for name, cell in zip(item.columns, item.cells, strict=True)
-    }
-    return [{name: _printable(cell) for name, cell in (row | labels).items()} for row in rows]
-
-
-def _printable(cell: Cell) -> Cell:
-    """A file name that is not UTF-8 has its odd bytes spelt out."""
-    if isinstance(cell, str) and not cell.isascii():
-        return cell.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    return cell
+def _next_chunk(items: Sequence[Item], left: deque[int], slots: int, downloads: int) -> list[int]:
+    """Chunks shrink towards the end, so that all workers finish together."""
+    size = len(left) // (2 * slots) + 1
+    if is_url(items[left[0]].location):
+        size = min(max(size, downloads), _LARGEST_REMOTE_CHUNK)
+    else:
+        size = min(size, _LARGEST_CHUNK)
+    return [left.popleft() for _ in range(min(size, len(left)))]

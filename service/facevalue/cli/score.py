@@ -3,13 +3,18 @@
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from facevalue.cli import flags
 from facevalue.cli.running import printable
 
+if TYPE_CHECKING:
+    from facevalue.batch.run import Summary
+    from facevalue.files.listing import Plan
+
+_MOST_NAMED = 6
 _SOME_FILES_FAILED = 3
 _INTERRUPTED = 130
 
@@ -17,7 +22,9 @@ _INTERRUPTED = 130
 def score(
     inputs: Annotated[
         list[str],
-        typer.Argument(help="Folders, photos, globs, CSV manifests, or URLs such as s3://."),
+        typer.Argument(
+            help="Folders, photos, globs, ZIPs, manifests (CSV, .xlsx), links or s3:// URLs."
+        ),
     ],
     out: Annotated[Path, typer.Option(help="The table: .csv, .jsonl or .parquet.")],
     traits: flags.Traits = None,
@@ -73,7 +80,8 @@ def score(
     from facevalue.batch.job import Job
     from facevalue.batch.run import score_archive
     from facevalue.batch.runners import DaskRunner, LocalRunner
-    from facevalue.files.listing import locate, make_plan
+    from facevalue.files.listing import make_plan
+    from facevalue.files.locations import locate
     from facevalue.files.score_formats import format_of
     from facevalue.options import options_from
 
@@ -104,25 +112,34 @@ def score(
         print("Interrupted. The same command resumes from here.", file=sys.stderr)
         raise typer.Exit(_INTERRUPTED) from None
 
+    _print_summary(out, plan, summary)
+    raise typer.Exit(_SOME_FILES_FAILED if set(summary.totals.files) - {None, "no_face"} else 0)
+
+
+def _print_summary(out: Path, plan: "Plan", summary: "Summary") -> None:
+    files, faces, with_more_frames = summary.totals
     earlier = f" ({summary.resumed:,} from an earlier run)" if summary.resumed else ""
-    print(
-        f"Wrote {printable(str(out))}: {summary.faces:,} faces in {summary.files.total():,} "
-        f"files{earlier}."
-    )
-    for code, count in summary.files.most_common():
-        if code:
-            print(f"  {code}: {count:,}")
-    if plan.passed_over:
-        endings = ", ".join(
-            f"{ending} ({count:,})" for ending, count in plan.passed_over.most_common(6)
-        )
-        print(f"  passed over as not photos: {printable(endings)}")
-    if summary.unused_viewer_columns:
-        print(
-            "  passed through, but no viewer field of this model: "
-            f"{printable(', '.join(summary.unused_viewer_columns))}"
-        )
-    raise typer.Exit(_SOME_FILES_FAILED if set(summary.files) - {None, "no_face"} else 0)
+    print(f"Wrote {printable(str(out))}: {faces:,} faces in {files.total():,} files{earlier}.")
+    counts = {
+        **{code: count for code, count in files.most_common() if code},
+        "copies of an earlier picture (see duplicate_of)": summary.duplicates,
+        "with later frames or pages, which were not scored (see frames_in_file)": with_more_frames,
+        "kept from earlier runs on other files (--overwrite drops them)": summary.kept,
+        "passed over as warped copies (name their own folder to score them)": plan.warped_copies,
+    }
+    lists = {
+        "passed over as not photos": [
+            f"{ending} ({count:,})" for ending, count in plan.passed_over.most_common()
+        ],
+        "passed through, but no viewer field of this model": summary.unused_viewer_columns,
+    }
+    for what, count in counts.items():
+        if count:
+            print(f"  {what}: {count:,}")
+    for what, names in lists.items():
+        if names:
+            more = f", and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+            print(f"  {what}: {printable(', '.join(names[:_MOST_NAMED]))}{more}")
 
 
 def _audience(text: str) -> tuple[str, dict[str, Any]]:

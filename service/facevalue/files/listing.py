@@ -1,36 +1,49 @@
-"""Folders, globs, URLs and manifests to the list of files to score."""
+"""Folders, globs, archives, URLs and manifests to the list of files to score."""
 
-import glob
+import hashlib
 import os
-import unicodedata
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
-import fsspec
-
 from facevalue.errors import SetupError
+from facevalue.files.folders import files_under, is_system, matches_of
+from facevalue.files.locations import (
+    beside,
+    hidden_query,
+    inside,
+    is_link,
+    is_url,
+    locate,
+    name_of,
+    shown,
+    shown_relative,
+    shown_text,
+    stem_of,
+)
+from facevalue.files.reading import read_location, reason_for
 from facevalue.files.tables import PATH_COLUMNS, column_key, read_table
+from facevalue.files.warped_copies import is_copy, original_stem
 
 _PHOTO_ENDINGS = tuple(
     ".jpg .jpeg .jpe .jfif .mpo .png .webp .heic .heif .hif .avif .tif .tiff .bmp .gif".split()
 )
-_MANIFEST_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
-_SYSTEM_NAMES = frozenset(("__macosx", "@eadir", "$recycle.bin", "thumbs.db", "desktop.ini"))
+_MANIFEST_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+_EXPORTED_SHEET = re.compile(r"[?&](format|output)=(csv|tsv|xlsx)\b")
 
 
 class Item(NamedTuple):
+    """Only `location` may hold a password or a token."""
+
     path: str  # as the user wrote it, or would
     location: str  # absolute, or a URL
-    repeat: int  # a manifest may list a file again, for another viewer or subject
     source: str
+    manifest: str = ""  # where the one that lists it is
     columns: tuple[str, ...] = ()
     cells: tuple[str, ...] = ()
-
-    @property
-    def key(self) -> bytes:
-        return f"{self.repeat} {self.location}".encode(errors="surrogateescape")
 
 
 @dataclass
@@ -38,134 +51,129 @@ class Plan:
     items: list[Item] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)  # the manifests' own
     passed_over: Counter[str] = field(default_factory=Counter)  # files in folders, by ending
+    warped_copies: int = 0  # passed over too
 
 
 def make_plan(inputs: Sequence[str], leave_out: str | None = None) -> Plan:
     """`leave_out` is a folder that the run itself writes photos to."""
-    plan, listed, seen = Plan(), Counter[str](), set[tuple[str, int]]()
-    prefix = locate(leave_out).rstrip("/" + os.sep) + os.sep if leave_out else None
+    plan = Plan()
     for source in {locate(each): each for each in inputs}.values():
         try:
-            if source.lower().endswith(_MANIFEST_ENDINGS):
-                items = list(_from_manifest(source, plan, listed))
-            else:
-                found = (Item(path, locate(path), 0, source) for path in _photos_in(source, plan))
-                items = [
-                    each for each in found if not (prefix and each.location.startswith(prefix))
-                ]
+            items = [item for match in matches_of(source) for item in _items(source, match, plan)]
         except SetupError:
             raise
         except Exception as error:  # each file system has errors of its own
-            raise SetupError(f"Cannot read {source}: {reason_for(error)}") from error
+            raise SetupError(f"Cannot read {shown(source)}: {reason_for(error)}") from None
         if not items:
-            raise SetupError(f"There are no photos in {source}.")
-        for item in items:
-            if (item.location, item.repeat) not in seen:
-                seen.add((item.location, item.repeat))
-                plan.items.append(item)
+            raise SetupError(f"There are no photos in {shown(source)}.")
+        plan.items += items
+    items = _without_warped_copies(plan.items, leave_out)
+    plan.warped_copies = len(plan.items) - len(items)
+    plan.items = _told_apart(list(_each_once(items)))
+    if not plan.items:
+        raise SetupError("The inputs hold only warped copies. Write new ones to another folder.")
     return plan
 
 
-def locate(path: str) -> str:
-    return path if "://" in path else os.path.abspath(os.path.expanduser(path))
+def is_manifest(location: str) -> bool:
+    if is_link(location) and _EXPORTED_SHEET.search(location):
+        return True
+    return name_of(location).lower().endswith(_MANIFEST_ENDINGS)
 
 
-def reason_for(error: Exception) -> str:
-    if isinstance(error, FileNotFoundError):
-        return "no such file or folder."
-    return f"{getattr(error, 'strerror', None) or error or type(error).__name__}."
+def location_of(path: str, source: str) -> str:
+    """Where the file of a row of scores is, as seen from the current folder."""
+    return beside(locate(source), path) if is_manifest(source) else locate(path)
 
 
-def _photos_in(source: str, plan: Plan) -> Iterator[str]:
-    for match, names in _matches(source):
-        for path in sorted(names):
-            hidden = any(
-                _is_system(part) for part in path[len(match) :].replace("\\", "/").split("/")
-            )
-            if hidden or (path != source and _is_system(os.path.basename(path))):
-                continue
-            if path == source or path.lower().endswith(_PHOTO_ENDINGS):
-                yield path
-            else:
-                plan.passed_over[os.path.splitext(path)[1].lower() or "no ending"] += 1
-
-
-def _matches(source: str) -> Iterator[tuple[str, list[str]]]:
-    """Each thing that `source` names, and the files at or under it."""
-    if "://" in source:
-        system, path = fsspec.url_to_fs(source)
-        if source.startswith(("http://", "https://")):
-            yield source, [source]
-            return
-        for match in [path] if system.exists(path) else system.glob(path):
-            yield (
-                system.unstrip_protocol(match),
-                [system.unstrip_protocol(each) for each in system.find(match)],
-            )
+def _items(source: str, match: str, plan: Plan) -> Iterator[Item]:
+    named = locate(match) == locate(source)
+    files = files_under(match)
+    if files is None and not named and is_system(name_of(match)):
         return
-    pattern = os.path.expanduser(source)
-    matches = [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern, recursive=True))
-    if not matches:
-        raise FileNotFoundError
-    for match in matches:
-        yield match, list(_walk(match)) if os.path.isdir(match) else [match]
+    if files is None and is_manifest(match) and is_manifest(source):
+        yield from _from_manifest(match, plan)
+        return
+    label = shown(source)
+    for path in [match] if files is None else files:
+        if (named and files is None) or path.lower().endswith(_PHOTO_ENDINGS):
+            yield Item(shown(path), locate(path), label)
+        else:
+            plan.passed_over[os.path.splitext(name_of(path))[1].lower() or "no ending"] += 1
 
 
-def _walk(folder: str) -> Iterator[str]:
-    """Follows links to folders, each once. A folder that cannot be listed stops the run."""
-
-    def fail(error: OSError) -> None:
-        raise SetupError(f"Cannot read {error.filename}: {reason_for(error)}")
-
-    visited = set()
-    for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
-        real = os.path.realpath(parent)
-        folders[:] = (
-            [] if real in visited else sorted(each for each in folders if not _is_system(each))
-        )
-        if real not in visited:
-            visited.add(real)
-            yield from (os.path.join(parent, name) for name in files)
-
-
-def _is_system(name: str) -> bool:
-    return name.startswith(".") or name.casefold() in _SYSTEM_NAMES
-
-
-def _from_manifest(source: str, plan: Plan, listed: Counter[str]) -> Iterator[Item]:
-    table = read_table(read_location(locate(source)), source)
+def _from_manifest(source: str, plan: Plan) -> Iterator[Item]:
+    location, label = locate(source), shown(source)
+    table = read_table(read_location(location), label)
     place = table.find(*PATH_COLUMNS) or 0
     spelt = {column_key(name): name for name in plan.columns}
     columns = tuple(
         spelt.get(column_key(name), name) for n, name in enumerate(table.columns) if n != place
     )
     plan.columns += [name for name in columns if name not in plan.columns]
-    folder = os.path.dirname(locate(source))
+    manifest, show = shown(location), shown_relative if is_link(location) else shown
     for _, cells in table.rows():
         path = cells.pop(place)
-        location = beside(folder, path)
-        yield Item(path, location, listed[location], source, columns, tuple(cells))
-        listed[location] += 1
+        yield Item(
+            show(path),
+            beside(location, path),
+            label,
+            manifest,
+            columns,
+            tuple(map(shown_text, cells)),
+        )
 
 
-def beside(folder: str, path: str) -> str:
-    """Where a path in a table points: relative ones start at the table's own folder."""
-    if "://" in path or not path:
-        return path
-    joined = os.path.join(folder, path.replace("\\", "/"))
-    return joined if "://" in joined else os.path.normpath(joined)
+def _without_warped_copies(items: list[Item], leave_out: str | None) -> list[Item]:
+    """Copies that lie among photos are passed over. An input of nothing else asks for them."""
+    found = [item for item in items if not item.manifest]
+    originals = {item: original_stem(name_of(item.location)) for item in found}
+    stems = {stem_of(item.location) for item in items} if any(originals.values()) else set()
+    mixed = {item.source for item in found if originals[item] not in stems}
+    written = inside(locate(leave_out), "") if leave_out else None
+
+    def is_ours(item: Item) -> bool:
+        if written and item.location.startswith(written):
+            holds_the_input = inside(locate(item.source), "").startswith(written)
+            return not holds_the_input or is_copy(item.location)
+        return item.source in mixed and originals[item] in stems and is_copy(item.location)
+
+    return [item for item in items if item.manifest or not is_ours(item)]
 
 
-def read_location(location: str, most_bytes: int = -1) -> bytes:
-    if "://" in location:
-        system, path = fsspec.url_to_fs(location)
-        with system.open(path, "rb") as remote:
-            return bytes(remote.read(most_bytes))
-    with open(existing_spelling(location), "rb") as file:
-        return file.read(most_bytes)
+def _each_once(items: list[Item]) -> Iterator[Item]:
+    """A manifest may list a file again, for another viewer or subject, and knows more of it than
+    a folder does."""
+    real_folder = cache(os.path.realpath)
+
+    def identity(location: str) -> str:
+        if is_url(location):
+            return location
+        folder, name = os.path.split(location)
+        return os.path.normcase(os.path.join(real_folder(folder), name))
+
+    if all(item.manifest for item in items):
+        yield from items
+        return
+    listed, seen = {identity(item.location) for item in items if item.manifest}, set()
+    for item in items:
+        if item.manifest:
+            yield item
+        elif item.location not in seen and not (listed and identity(item.location) in listed):
+            seen.add(item.location)
+            yield item
 
 
-def existing_spelling(location: str) -> str:
-    """An accent can be stored in two ways, and a Mac and a spreadsheet may not agree."""
-    forms = (unicodedata.normalize(form, location) for form in ("NFC", "NFD"))
-    return next((each for each in (location, *forms) if os.path.exists(each)), location)
+def _told_apart(items: list[Item]) -> list[Item]:
+    """Links that differ only in what is not shown each get a mark."""
+    hidden = {
+        n: hidden_query(item.location) for n, item in enumerate(items) if is_link(item.location)
+    }
+    variants = defaultdict(set)
+    for n, query in hidden.items():
+        variants[items[n].path].add(query)
+    for n, query in hidden.items():
+        if len(variants[items[n].path]) > 1:
+            mark = hashlib.sha256(query.encode(errors="replace")).hexdigest()[:8]
+            items[n] = items[n]._replace(path=f"{items[n].path}#{mark}")
+    return items

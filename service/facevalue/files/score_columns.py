@@ -1,11 +1,11 @@
 """The columns of a table of scores. Those that describe a face follow from the schema."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from msgspec import inspect
 
-from facevalue.schema import Face, Prediction
+from facevalue.schema import Face, Options, Prediction, Warp, WarpOptions
 
 Cell: TypeAlias = str | float | int | None
 Row: TypeAlias = dict[str, Cell]
@@ -88,7 +88,7 @@ def _first_columns(traits: Sequence[str], *, warped: bool) -> Columns:
 def _newest(traits: Sequence[str], *, warped: bool) -> Columns:
     older = _OF_FORMAT_1 | _OF_QUALITY
     of_face = {name: kind for name, kind in _FACE_COLUMNS.items() if name not in older}
-    shift: Columns = {"warped_shift": str} if warped else {}
+    shift: Columns = {"warped_shift": str, "warped_distance_m": float} if warped else {}
     return _OF_CONTEXT | _for_each(traits, _READING) | shift | of_face
 
 
@@ -96,7 +96,7 @@ def _for_each(traits: Sequence[str], parts: Columns) -> Columns:
     return {f"{part}_{trait}": kind for trait in traits for part, kind in parts.items()}
 
 
-def row_of(prediction: Prediction, number: int, audience: str) -> Row:
+def row_of(prediction: Prediction, number: int, audience: str, options: Options) -> Row:
     face = prediction.faces[number]
     row: Row = {
         "face": number,
@@ -107,11 +107,37 @@ def row_of(prediction: Prediction, number: int, audience: str) -> Row:
         "image_height": prediction.frame.height,
         "warnings": WARNING_SEPARATOR.join(face.warnings) or None,
         "withheld": next((each.withheld for each in face.impressions if each.withheld), None),
+        "viewer_given": _as_pairs(options.demographics or {}),
         **{name: _value_at(face, path) for name, path in _FACE_PATHS.items()},
     }
     for part in _PER_TRAIT:
         row |= {f"{part}_{each.trait}": getattr(each, part) for each in face.impressions}
+    for each in face.impressions:
+        row[f"read_as_{each.trait}"], row[f"basis_{each.trait}"] = each.read_as, each.basis
+        row[f"viewer_used_{each.trait}"] = LIST_SEPARATOR.join(each.demographics_used) or None
     return row
+
+
+def warp_cells(warp: Warp, asked: WarpOptions) -> Row:
+    """A shift or a distance is given as far as it went, which may be less than was asked."""
+    trust = {} if asked.trust_shift is None else {"trustworthy": asked.trust_shift}
+    shifts = warp.reached_shifts or trust | asked.shifts
+    distance_m = warp.reached_distance_m or asked.distance_m
+    how = {"hold": ",".join(asked.hold), "method": asked.method} if shifts else {}
+    return {
+        **{f"warped_score_{each.trait}": each.score for each in warp.impressions},
+        "warped_shift": _as_pairs({**shifts, "distance_m": distance_m, **how}),
+        "warped_distance_m": distance_m,
+    }
+
+
+def _as_pairs(values: Mapping[str, str | float | None]) -> str | None:
+    pairs = (
+        f"{name}={value if isinstance(value, str) else format(value, 'g')}"
+        for name, value in values.items()
+        if value is not None and value != ""
+    )
+    return LIST_SEPARATOR.join(pairs) or None
 
 
 def _value_at(value: Any, path: _FieldPath) -> Any:

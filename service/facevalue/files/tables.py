@@ -5,8 +5,11 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -21,9 +24,15 @@ PATH_COLUMNS = ("path", "image", "file", "filename", "file_name", "image_path", 
 MISSING_WORDS = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "-", "\u2013", "\u2014"))
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 30
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_LONGEST_HEAD = 1_000_000
+_WORKBOOK, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
+class NoHeaderError(SetupError):
+    """No row of the table names the columns that its reader needs."""
+
+
+@lru_cache(4096)
 def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
@@ -69,31 +78,61 @@ def read_table(
     key_columns: Collection[str] = PATH_COLUMNS,
     *,
     exact_names: bool = False,
+    is_header: Callable[[list[str]], bool] | None = None,
 ) -> Table:
-    """The header is the first of the widest rows that have a key column; titles above it are
-    skipped. With `exact_names`, `Source` and `source` can be two columns."""
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        raise SetupError(f"{name} is a workbook or an archive. Save it as CSV.")
+    """The header is the first of the widest rows that have a key column, or that `is_header`
+    accepts; titles above it are skipped. With `exact_names`, `Source` and `source` can be two
+    columns."""
+
+    def fits(cells: list[str]) -> bool:
+        has_key = any(column_key(cell) in key_columns for cell in cells)
+        return has_key or bool(is_header and is_header(cells))
+
+    if data.startswith(_OLD_WORKBOOK):
+        raise SetupError(f"{name} is an old or locked workbook. Save it as CSV or .xlsx.")
+    if data.startswith(_WORKBOOK):
+        from facevalue.files.workbooks import sheets_as_csv  # slow to load
+
+        sheets = sheets_as_csv(data, name)
+        found = {title: _headed(text, name, ",", fits) for title, text in sheets.items()}
+    else:
+        found = {"": _headed(_decoded(data, name), name, _DELIMITERS, fits)}
+    tables = {title: table for title, table in found.items() if table}
+    if not tables:
+        raise NoHeaderError(
+            f"{name} has no header row with a column called {' or '.join(key_columns)}."
+        )
+    if len(tables) > 1:
+        raise SetupError(
+            f"{name} has a table on each of {', '.join(tables)}. Hide all sheets but one."
+        )
+    (table,) = tables.values()
+    keys = Counter(table.columns if exact_names else map(column_key, table.columns))
+    if twice := next((key for key, count in keys.items() if count > 1), None):
+        raise SetupError(f"{name} has two columns called {twice!r}. Rename one.")
+    return table
+
+
+def _decoded(data: bytes, name: str) -> str:
     best = charset_normalizer.from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
     ).best()
     if best is None:
         raise SetupError(f"{name} is not text in a known encoding. Save it as CSV UTF-8.")
-    text, candidates = str(best), []
-    for delimiter in _DELIMITERS:
-        reader = _reader(text[:200_000], delimiter, strict=False)
-        for cells in islice(reader, _MOST_TITLE_ROWS):
-            if any(column_key(cell) in key_columns for cell in cells):
-                candidates.append(Table(name, _named(cells), delimiter, reader.line_num, text))
-    if not candidates:
-        raise SetupError(
-            f"{name} has no header row with a column called {' or '.join(key_columns)}."
-        )
-    table = max(candidates, key=lambda each: (len(each.columns), -each.header_line))
-    keys = table.columns if exact_names else [column_key(column) for column in table.columns]
-    if twice := next((key for key in keys if keys.count(key) > 1), None):
-        raise SetupError(f"{name} has two columns called {twice!r}. Rename one.")
-    return table
+    return str(best)
+
+
+def _headed(
+    text: str, name: str, delimiters: str, fits: Callable[[list[str]], bool]
+) -> Table | None:
+    candidates = []
+    for delimiter in delimiters:
+        reader = _reader(text[:_LONGEST_HEAD], delimiter, strict=False)
+        with suppress(csv.Error):  # with the wrong delimiter, a long line is too long a cell
+            for cells in islice(reader, _MOST_TITLE_ROWS):
+                if fits(cells):
+                    candidates.append(Table(name, _named(cells), delimiter, reader.line_num, text))
+    return max(candidates, key=lambda each: (len(each.columns), -each.header_line), default=None)
 
 
 def _reader(text: str, delimiter: str, *, strict: bool = True) -> "Reader":
