@@ -85,7 +85,7 @@ def _load(model_dir: str | None, encoder: str | None) -> "Predictor":
     settings = overridden(
         model_dir=model_dir, encoder=encoder, threads=1, cache_mb=8, cache_ttl_s=60
     )
-    return Predictor(settings.model_copy(update={"redis_url": None}))
+    return Predictor(settings.model_copy(update={"redis_url": None}), on_decoded=_note_fingerprint)
 
 
 def _note_fingerprint(photo: Photo) -> None:

@@ -46,6 +46,9 @@ def score(
     trust_shift: flags.TrustShift = None,
     shifts: flags.Shifts = None,
     distance: flags.WarpDistance = None,
+    hold: flags.Hold = None,
+    method: flags.Method = None,
+    from_distance: flags.FromDistance = None,
     warp_dir: Annotated[
         str | None, typer.Option(help="Write a copy of each photo here, its largest face warped.")
     ] = None,
@@ -69,7 +72,7 @@ def score(
     Exits with 0 if every file was read, 3 if some failed (a photo with no face is no failure),
     130 if interrupted, and 1 or 2 if it could not run.
     """
-    warp = flags.warp(trust_shift, shifts, distance)
+    warp = flags.warp(trust_shift, shifts, distance, hold, method, from_distance)
     if bool(warp) != bool(warp_dir):
         raise typer.BadParameter(
             "it goes together with --trust-shift, --shift or --distance.", param_hint="--warp-dir"
