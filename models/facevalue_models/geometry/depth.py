@@ -30,11 +30,12 @@ from facevalue_models.simulation.head_models import IctHeads, lighting
 from facevalue_models.simulation.raster import Shot, rasterise, textured
 
 _NEAR_M, _FAR_M = 0.3, 1.35
-_HEADS = 24
+_HEADS = 50
 _YAWS = (0, 0, 6, -18, 20)
 _PITCH_SPREAD = 4
 _SIZE = 400
 _ROUNDS = 3
+_REWEIGHTINGS = 10
 _NEARER_WEIGHT = 0.5  # going further is the main use
 _TRIAL_STEP_M = 0.012
 _OUTLINE_DEPTH_M = 0.085
@@ -105,8 +106,18 @@ def with_fitted_depth(
             (misses(extra + step) - now) / _TRIAL_STEP_M
             for step in _TRIAL_STEP_M * np.eye(len(extra))
         ]
-        extra -= np.linalg.lstsq(np.transpose(slopes), now)[0]
+        extra -= _least_distances(np.transpose(slopes), now)
     return replace(model, depth=true_depth + edges @ extra)
+
+
+def _least_distances(slopes: Floats, misses: Floats) -> Floats:
+    """Least squares, reweighted so that the few landmarks that jump far do not decide it."""
+    step = np.zeros(slopes.shape[1])
+    for _ in range(_REWEIGHTINGS):
+        apart = np.hypot(*(misses - slopes @ step).reshape(-1, 2).T).repeat(2)
+        weights = np.maximum(apart, np.median(apart) / 2) ** -0.5
+        step = np.linalg.lstsq(slopes * weights[:, None], misses * weights)[0]
+    return step
 
 
 def _photograph(
@@ -123,4 +134,5 @@ def _photograph(
     grey = np.full((shot.size, shot.size, 3), 110, np.uint8)
     light = 0.45 + 0.55 * np.nan_to_num(seen[..., 2:], nan=1)
     pixels = (textured(seen[..., :2], texture, grey) * light).astype(np.uint8)
-    return pixels, Mask(np.isfinite(seen[..., 0]).astype(np.float32), np.eye(2, 3))
+    mask = Mask(np.isfinite(seen[..., 0]).astype(np.float32), np.eye(2, 3))
+    return np.asarray(cv2.GaussianBlur(pixels, (0, 0), 0.6)), mask
