@@ -1,5 +1,6 @@
 """The direction in face shape along which a rating rises: the thesis's `w`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,7 @@ _DIRECTION_RIDGE = 0.025
 _SMOOTHNESS_M = 0.009
 _LARGEST_MOVE_M = 0.0048  # for one unit of shift; more no longer looks natural
 # Across the mouth, from top to bottom: the upper lip's two edges, then the lower lip's.
-_LIP_ROWS = (
+LIP_ROWS = (
     (185, 40, 39, 37, 0, 267, 269, 270, 409),
     (191, 80, 81, 82, 13, 312, 311, 310, 415),
     (95, 88, 178, 87, 14, 317, 402, 318, 324),
@@ -63,18 +64,31 @@ class ShiftFitter:
         return Shift(direction, weights, r_squared(held_out, ratings))
 
 
+def without_parting(move: Floats, template: Floats) -> Floats:
+    """The smoothest change to a (468, 3) move after which it leaves the mouth's opening alone."""
+    gaps, undo = _gaps_and_undoing(_smooth_moves(template), LIP_ROWS[1:3])
+    flat = move[:, :2].ravel()
+    return np.column_stack([(flat - undo @ gaps @ flat).reshape(-1, 2), move[:, 2]])
+
+
 def _allowed_moves(template: Floats) -> Floats:
     """The covariance of smooth moves that do not open the mouth or change the lips' thickness.
 
     A warp cannot show teeth, so the opening part of a smile would come out as swollen lips.
     """
-    smooth = np.exp(
-        -cdist(template[:, :2], template[:, :2], "sqeuclidean") / (2 * _SMOOTHNESS_M**2)
-    )
-    covariance = np.kron(smooth, np.eye(2))
-    heights = np.eye(len(covariance))[2 * np.array(_LIP_ROWS) + 1]
+    covariance = _smooth_moves(template)
+    gaps, undo = _gaps_and_undoing(covariance, LIP_ROWS)
+    return np.asarray(covariance - undo @ gaps @ covariance)
+
+
+def _smooth_moves(template: Floats) -> Floats:
+    apart = cdist(template[:, :2], template[:, :2], "sqeuclidean")
+    return np.kron(np.exp(-apart / (2 * _SMOOTHNESS_M**2)), np.eye(2))
+
+
+def _gaps_and_undoing(covariance: Floats, rows: Sequence[Sequence[int]]) -> tuple[Floats, Floats]:
+    """The map from a move to the gaps between rows of points, and the likeliest one back."""
+    heights = np.eye(len(covariance))[2 * np.array(rows) + 1]
     gaps = np.diff(heights, axis=0).reshape(-1, len(covariance))
-    coupling = covariance @ gaps.T
-    return np.asarray(
-        covariance - coupling @ linalg.solve(gaps @ coupling + 1e-3 * np.eye(len(gaps)), coupling.T)
-    )
+    coupling = gaps @ covariance
+    return gaps, linalg.solve(coupling @ gaps.T + 1e-3 * np.eye(len(gaps)), coupling).T

@@ -57,7 +57,7 @@ def _network_parts(encoder: str) -> list[Path]:
 def _shipped_parts(encoder: str) -> list[Path]:
     """The folders of trained weights whose files go into the bundle as they are."""
     weights = shipped_weights()
-    parts = [*_network_parts(encoder), weights / "text", weights / "geometry"]
+    parts = [*_network_parts(encoder), weights / "text", weights / "geometry", weights / "edits"]
     parts += [shared_weights(each, encoder) for each in ("appearance", "quality")]
     return [*parts, weights / "impressions" / encoder]
 

@@ -8,7 +8,7 @@ from facevalue.geometry.field import Field, unfolded_field
 from facevalue.geometry.model import GeometryModel
 from facevalue.geometry.movement import shifted
 
-_REACH = 0.4  # of the face's size
+REACH = 0.4  # of the face's size
 
 
 def shift_field(
@@ -19,4 +19,4 @@ def shift_field(
     others: Sequence[Floats] = (),
 ) -> Field:
     before, after = landmarks[:, :2].astype(float), shifted(model, landmarks, shift)[:, :2]
-    return unfolded_field(before, after, _REACH * region_around(landmarks).side, size, others)
+    return unfolded_field(before, after, REACH * region_around(landmarks).side, size, others)

@@ -1,29 +1,72 @@
-"""Trait shifts."""
+"""Checks a request's shifts, and fits them to a face with the scorer as a guide."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from facevalue.arrays import Floats
-from facevalue.errors import UnsupportedWarpError
+from facevalue.errors import InvalidRequestError, UnsupportedWarpError
 from facevalue.faces.encoder import FaceEncoder
+from facevalue.geometry.canvas import Canvas
+from facevalue.geometry.edits import Edit, LearnedEdits
+from facevalue.geometry.field import Field
+from facevalue.geometry.glasses import shows_glasses
 from facevalue.geometry.model import GeometryModel
-from facevalue.geometry.movement import load_shift_directions
+from facevalue.geometry.movement import load_shift_directions, shifted
+from facevalue.geometry.palette import Palette, elements_of, parts_of
+from facevalue.geometry.warp import shift_field
+from facevalue.imaging.photo import Photo
+from facevalue.impressions.fusion_info import FusionInfo
 from facevalue.impressions.scale import Scale
 from facevalue.impressions.scorer import Scorer
 from facevalue.limits import MAX_SHIFT
 from facevalue.pipeline.analysis import AnalysedFace
+from facevalue.pipeline.previews import Previews
+from facevalue.pipeline.steering import Steering
 from facevalue.schema import WarpOptions
 from facevalue.traits.reader import Traits
 
-# An inferred trait can be shifted if shape carries this much of what it is made of.
+# No pairs show these, but a mix of the other traits' edits moves them.
+_MIXED_TRAITS = ("alert", "cute", "dorky", "electable", "happy", "smug", "well-groomed")
+# An inferred trait can be shifted if a warp carries this much of what it is made of.
 _CARRIED_SHARE = 0.8
+_CARICATURE = 1.5  # times the largest shift of one trait
+_SAME_TRAIT = 0.999
+_GLASSES, _WEARS_GLASSES = "wearing-glasses", 60
+_MOST_PREVIEWS, _MOST_FILES = 4, 4
+_LEAST_STRETCH, _BACK_OFF = 0.45, 0.85
 
 
 class Plan(NamedTuple):
+    """A warp that passed every check that needs no photo."""
+
     options: WarpOptions
-    shift: Floats | None
+    shifts: dict[str, float]
+    scales: dict[str, Scale]  # those to shift, then those to hold
+
+    @property
+    def moving(self) -> dict[str, float]:
+        return {text: amount for text, amount in self.shifts.items() if amount}
+
+    @property
+    def steered(self) -> list[str]:
+        return list(dict.fromkeys([*self.moving, *self.options.hold]))
+
+
+class Move(NamedTuple):
+    field: Field
+    landmarks: Floats  # where it puts them
+
+
+class Rendered(NamedTuple):
+    image: bytes
+    face: AnalysedFace
+    reached_m: float | None
+
+
+Render = Callable[[Move | None], Rendered]
 
 
 class Shifter:
@@ -35,51 +78,162 @@ class Shifter:
         encoder: FaceEncoder,
         scorer: Scorer,
     ) -> None:
-        self._directions = load_shift_directions(bundle)
-        self.geometry = geometry
+        self._geometry = geometry
         self._traits = traits
+        self._scorer = scorer
+        self._previews = Previews(bundle, encoder, scorer)
+        outputs = FusionInfo.load(bundle).card.outputs
+        self._outputs = [each.name for each in outputs]
+        # A user's own ratings of that name may be on any scale.
+        self._sees_glasses = any(
+            (each.name, each.basis) == (_GLASSES, "inferred") for each in outputs
+        )
+        self._directions = load_shift_directions(bundle)
+        self._shiftable = set(self._directions)
+        self._triangles = np.empty((0, 3), int)
+        self._learned: tuple[Palette, Floats] | None = None
+        if learned := LearnedEdits.load(bundle):
+            template = geometry.template
+            palette = Palette(elements_of(learned.edits.values(), template), template)
+            effects = [learned.effects.get(name, np.zeros(len(palette))) for name in self._outputs]
+            self._learned, self._triangles = (
+                (palette, (effects / palette.sizes).T),
+                learned.triangles,
+            )
+            self._shiftable |= {*learned.edits, *_MIXED_TRAITS}
 
     def can_shift(self, scale: Scale) -> bool:
-        return self._direction(scale) is not None
+        return _carried(scale, self._shiftable)
 
-    def total_shift(self, warp: WarpOptions) -> Floats | None:
-        """Checks the request's shifts, and adds them up."""
-        moves, largest = [], 0.0
-        for text, amount, scale in self._shifts(warp):
-            if (direction := self._direction(scale)) is None:
+    def plan(self, warp: WarpOptions) -> Plan:
+        shifts = dict(warp.shifts)
+        if warp.trust_shift is not None:
+            shifts["trustworthy"] = shifts.get("trustworthy", 0) + warp.trust_shift
+        texts = [*shifts, *warp.hold]
+        plan = Plan(warp, shifts, dict(zip(texts, self._traits.scales(texts), strict=True)))
+        shiftable = set(self._directions) if warp.method == "shape" else self._shiftable
+        for text in shifts:
+            if not _carried(plan.scales[text], shiftable):
                 raise UnsupportedWarpError(
-                    f"Face shape does not carry {text!r}, so no warp can shift it. "
-                    f"These can be shifted: {', '.join(self._directions) or 'none'}."
+                    f"Face shape does not carry {text!r}, so this warp cannot shift it. "
+                    f"These can be shifted: {', '.join(sorted(shiftable)) or 'none'}."
                 )
-            moves.append(amount * direction)
-            largest = max(largest, MAX_SHIFT * float(np.linalg.norm(direction)))
-        if not moves:
-            return None
-        total: Floats = np.sum(moves, axis=0)
-        if np.linalg.norm(total) > 1.5 * largest:
+        for held in warp.hold:
+            if any(_same(plan.scales[held], plan.scales[text]) for text in plan.moving):
+                raise InvalidRequestError(f"{held!r} cannot be both shifted and held.")
+        lengths = [np.linalg.norm(self._direction(plan.scales[text])) for text in shifts]
+        if np.linalg.norm(self._thesis_move(plan)) > _CARICATURE * MAX_SHIFT * max([0, *lengths]):
             raise UnsupportedWarpError(
                 "Together these shifts would make a caricature. Ask for less."
             )
-        return total
+        return plan
 
-    def _shifts(self, warp: WarpOptions) -> list[tuple[str, float, Scale]]:
-        asked = list(warp.shifts.items())
-        if warp.trust_shift is not None:
-            asked.append(("trustworthy", warp.trust_shift))
-        scales = self._traits.scales([text for text, _ in asked])
-        return [(*each, scale) for each, scale in zip(asked, scales, strict=True)]
+    def by_thesis(
+        self, plan: Plan, face: AnalysedFace, size: tuple[int, int], others: Sequence[Floats]
+    ) -> Move:
+        """`face + shift * w`, the same for every face and not checked."""
+        move, landmarks = self._thesis_move(plan), face.landmarks()
+        field = shift_field(self._geometry, move, landmarks, size, others)
+        if field.folds():
+            raise UnsupportedWarpError(
+                "This warp would fold the picture: the head is too turned, or too close to "
+                "another. Ask for a smaller change."
+            )
+        return Move(field, shifted(self._geometry, landmarks, move))
 
-    def check_face(self, face: AnalysedFace, warp: WarpOptions) -> None:
-        for text, _, scale in self._shifts(warp):
-            if scale.adults_only and "child" in face.warnings:
-                raise UnsupportedWarpError(
-                    f"This face looks like a child's, so it is not altered along {text!r}."
-                )
-        if not face.has_mesh and (warp.shifts or warp.trust_shift or warp.distance_m):
-            raise UnsupportedWarpError("This face is too turned or hidden to be warped.")
+    def canvas(self, photo: Photo, face: AnalysedFace, others: Sequence[Floats]) -> Canvas:
+        if self._sees_glasses:
+            seen = self._scorer.outputs(face.embedding())[self._outputs.index(_GLASSES)]
+            glasses = bool(seen > _WEARS_GLASSES)
+        else:
+            glasses = shows_glasses(photo, face.landmarks())
+        glasses |= "sunglasses" in face.warnings
+        return Canvas(
+            self._geometry, self._triangles, photo, face.landmarks(), others, glasses=glasses
+        )
 
-    def _direction(self, scale: Scale) -> Floats | None:
-        carried = {name: share for name, share in scale.parts.items() if name in self._directions}
-        if sum(map(abs, carried.values())) < _CARRIED_SHARE * sum(map(abs, scale.parts.values())):
-            return None
-        return np.asarray(sum(share * self._directions[name] for name, share in carried.items()))
+    def fitted(
+        self, plan: Plan, face: AnalysedFace, canvas: Canvas, render: Render
+    ) -> tuple[Rendered, dict[str, float]]:
+        """The best file, and the shifts that it reached. If each one tried moved a score the wrong
+        way, the face is left as it is."""
+        weights = np.transpose([plan.scales[text].weights for text in plan.steered])
+        unedited = self._previews.outputs(canvas, Edit.mixed([]))
+
+        def previewed(edit: Edit) -> Floats:
+            return np.asarray((self._previews.outputs(canvas, edit) - unedited) @ weights)
+
+        if self._learned and plan.options.method == "appearance":
+            palette, effects = self._learned[0], self._learned[1] @ weights
+        else:
+            palette = self._shape_palette(plan)
+            effects = np.array([previewed(palette.mixed(each)) for each in np.eye(len(palette))])
+        assert face.findings
+        shifts = np.array([plan.moving.get(text, 0) for text in plan.steered])
+        smile = face.findings.measures.smile or 0
+        steering = Steering(palette, effects, shifts, smile, glasses=canvas.glasses)
+
+        def step() -> tuple[Floats, Edit]:
+            shares = steering.step()
+            while canvas.least_stretch(edit := palette.mixed(shares)) < _LEAST_STRETCH:
+                steering.limit_to(shares := shares * _BACK_OFF)
+            return shares, edit
+
+        shares, edit = step()
+        for _ in range(_MOST_PREVIEWS):
+            changes = previewed(edit)
+            on_course = steering.on_course(shares, changes)
+            steering.learn(shares, changes)
+            shares, edit = step()
+            if on_course:
+                break
+
+        before, best = self._scorer.outputs(face.embedding()), None
+        for _ in range(_MOST_FILES):
+            rendered = render(Move(canvas.field(edit), canvas.landmarks(edit)))
+            changes = (self._scorer.outputs(rendered.face.embedding()) - before) @ weights
+            if steering.right_way(changes) and (
+                best is None or steering.miss(changes) < steering.miss(best[1])
+            ):
+                best = rendered, changes
+            del rendered
+            if steering.arrived(shares, changes):
+                break
+            steering.learn(shares, changes)
+            shares, edit = step()
+        if best is None:
+            return render(None), {}
+        progress = zip(plan.moving.items(), steering.progress(best[1]).tolist(), strict=True)
+        return best[0], {
+            text: amount if share >= 1 else round(amount * share, 2)
+            for (text, amount), share in progress
+        }
+
+    def _shape_palette(self, plan: Plan) -> Palette:
+        """The thesis's direction for each trait involved, and the parts of the wanted one."""
+        template = self._geometry.template
+        names = {name for text in plan.steered for name in plan.scales[text].parts}
+        moves = [each for name, each in self._directions.items() if name in names]
+        moves += [each for each in parts_of(self._thesis_move(plan), template) if each.any()]
+        return Palette([Edit.of_shape(each) for each in moves], template)
+
+    def _thesis_move(self, plan: Plan) -> Floats:
+        moves = (
+            amount * self._direction(plan.scales[text]) for text, amount in plan.shifts.items()
+        )
+        return sum(moves, np.zeros_like(self._geometry.template))
+
+    def _direction(self, scale: Scale) -> Floats:
+        moves = (share * self._directions.get(name, 0.0) for name, share in scale.parts.items())
+        return np.asarray(sum(moves))
+
+
+def _carried(scale: Scale, names: set[str]) -> bool:
+    carried = sum(abs(share) for name, share in scale.parts.items() if name in names)
+    return carried >= _CARRIED_SHARE * sum(map(abs, scale.parts.values()))
+
+
+def _same(first: Scale, second: Scale) -> bool:
+    """Or opposite."""
+    lengths = np.linalg.norm(first.weights) * np.linalg.norm(second.weights)
+    return bool(abs(first.weights @ second.weights) > _SAME_TRAIT * lengths)

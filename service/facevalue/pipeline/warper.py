@@ -1,16 +1,19 @@
 """Warps: alters a face, then analyses the result like any new photo."""
 
-from facevalue.geometry.warp import shift_field
+from msgspec.structs import replace
+
+from facevalue.errors import UnsupportedWarpError
 from facevalue.imaging.decode import decode_upright, memory_to_decode
 from facevalue.imaging.encode import encode_altered
+from facevalue.imaging.photo import Photo
 from facevalue.impressions.scale import Scale
 from facevalue.metrics import Metrics
 from facevalue.pipeline.analyser import Analyser
-from facevalue.pipeline.analysis import Analysis
+from facevalue.pipeline.analysis import AnalysedFace, Analysis
 from facevalue.pipeline.memory_gate import MemoryGate
 from facevalue.pipeline.second_look import Scoring, found_again
 from facevalue.pipeline.selection import centre_of
-from facevalue.pipeline.shifter import Plan, Shifter
+from facevalue.pipeline.shifter import Move, Plan, Rendered, Shifter
 from facevalue.pipeline.sweep import DistanceWarper
 from facevalue.schema import Warp, WarpOptions
 
@@ -34,7 +37,7 @@ class Warper:
         return self._shifter.can_shift(scale)
 
     def plan(self, warp: WarpOptions) -> Plan:
-        return Plan(warp, self._shifter.total_shift(warp))
+        return self._shifter.plan(warp)
 
     def warp(
         self,
@@ -46,22 +49,51 @@ class Warper:
         score: Scoring,
     ) -> Warp:
         face, warp = analysis.faces[index], plan.options
-        self._shifter.check_face(face, warp)
+        _check_face(face, plan)
         others = [each.landmarks() for each in analysis.faces if each is not face]
-        with (
-            self._memory.holding(memory_to_decode(image, full_size=True)),
-            self._metrics.stage("warp"),
-        ):
-            picture, landmarks = decode_upright(image, analysis.turns), face.landmarks()
-            if warp.distance_m:
-                landmarks = self._distances.warp(
-                    picture, face, others, from_m, warp.distance_m
-                ).landmarks
-            if face.has_mesh and plan.shift is not None:
-                shift_field(
-                    self._shifter.geometry, plan.shift, landmarks, picture.size, others
-                ).apply(picture)
-            altered = encode_altered(picture, warp.format, image)
-            del picture
-        after = found_again(self._analyser, altered, face, *centre_of(face.box))
-        return Warp(altered, f"image/{warp.format}", score(after))
+
+        def render(move: Move | None) -> Rendered:
+            with (
+                self._memory.holding(memory_to_decode(image, full_size=True)),
+                self._metrics.stage("warp"),
+            ):
+                picture, moved, reached_m = decode_upright(image, analysis.turns), face, None
+                if move:
+                    move.field.apply(picture)
+                    moved = replace(face, landmark_bytes=move.landmarks.astype("<f4").tobytes())
+                if warp.distance_m:
+                    reached_m = self._distances.warp(
+                        picture, moved, others, from_m, warp.distance_m
+                    ).reached_m
+                altered = encode_altered(picture, warp.format, image)
+                del picture
+            after = found_again(self._analyser, altered, face, *centre_of(face.box))
+            return Rendered(altered, after, reached_m)
+
+        if not plan.moving:
+            rendered, reached = render(None), plan.shifts
+        elif warp.method == "shape" and not warp.hold:
+            move = self._shifter.by_thesis(plan, face, analysis.size, others)
+            rendered, reached = render(move), plan.shifts
+        else:
+            with self._memory.holding(memory_to_decode(image, full_size=False)):
+                canvas = self._shifter.canvas(Photo(image, analysis.turns), face, others)
+            rendered, reached = self._shifter.fitted(plan, face, canvas, render)
+        return Warp(
+            rendered.image,
+            f"image/{warp.format}",
+            score(rendered.face),
+            reached_shifts={text: float(reached.get(text, 0)) for text in plan.shifts},
+            from_distance_m=from_m if warp.distance_m else None,
+            reached_distance_m=rendered.reached_m,
+        )
+
+
+def _check_face(face: AnalysedFace, plan: Plan) -> None:
+    for text, scale in plan.scales.items():
+        if scale.adults_only and "child" in face.warnings:
+            raise UnsupportedWarpError(
+                f"This face looks like a child's, so it is not altered along {text!r}."
+            )
+    if not face.has_mesh and (plan.moving or plan.options.distance_m):
+        raise UnsupportedWarpError("This face is too turned or hidden to be warped.")

@@ -1,0 +1,98 @@
+"""Steers a mix of edits toward the changes in score that were asked for."""
+
+import numpy as np
+
+from facevalue.arrays import Floats
+from facevalue.geometry.palette import Palette
+
+POINTS_PER_SHIFT = 5.0
+# A file scores a little above or below its preview, so the aim is past what is promised.
+_AIM, _FURTHEST = 1.14, 1.45
+_NEAR_AIM = 0.07
+_LEAST_POINTS = 0.1  # scores are given to a tenth
+_HELD_SHARE = 1 / 3  # of the wanted change
+_HELD_SHARE_OF_PREVIEW = 0.15
+# The largest edit allowed for a shift of 1. It grows with the shift, so that on a face with
+# little room each level still goes further than the last.
+_LARGEST_SIZE, _GROWTH = 2.0, 0.4
+_RIDGE = 0.1  # keeps elements from cancelling one another, which would leave only their noise
+_DAMPING = 0.05  # lets traits that are nearly the same be asked for together
+_LEAST_RESPONSE = 0.3  # of what was expected; less is put down to noise
+_WIDENING_M = 0.004  # widening a broad smile by this much shows as much as a whole edit
+_SHUNNED = 1e3
+
+
+class Steering:
+    """Each step is the least visible mix that should give the changes, by a linear model of the
+    scores. Each result then corrects that model, as in Broyden's method."""
+
+    def __init__(
+        self, palette: Palette, effects: Floats, shifts: Floats, smile: float, *, glasses: bool
+    ) -> None:
+        """`effects` is (elements, traits), in points. `shifts` is 0 for a trait to be held."""
+        self._palette, self._effects = palette, effects.astype(float)
+        self._wanted, self._moved = shifts * POINTS_PER_SHIFT, shifts != 0
+        self._largest = _LARGEST_SIZE * min(float(np.linalg.norm(shifts)), 2) ** _GROWTH
+        self._cost = palette.overlaps + np.diag(
+            _RIDGE + _SHUNNED * glasses * palette.moves_eyes_only
+        )
+        if palette.widening_m @ self._solved() > 0:
+            widening = smile * palette.widening_m / _WIDENING_M
+            self._cost += np.outer(widening, widening)
+
+    def step(self) -> Floats:
+        """The share of each element."""
+        shares = self._solved()
+        return shares * self._largest / max(self._palette.size(shares), self._largest)
+
+    def limit_to(self, shares: Floats) -> None:
+        self._largest = self._palette.size(shares)
+
+    def learn(self, shares: Floats, changes: Floats) -> None:
+        expected, way = shares @ self._effects, np.sign(self._wanted)
+        floor = _LEAST_RESPONSE * expected * way
+        believed = np.where((floor > 0) & (changes * way < floor), floor * way, changes)
+        along = self._cost @ shares
+        self._effects += np.outer(along, believed - expected) / (along @ shares + 1e-9)
+
+    def on_course(self, shares: Floats, changes: Floats) -> bool:
+        """Whether another preview would be wasted."""
+        return self._settled(
+            shares, changes, (_AIM - _NEAR_AIM, _AIM + _NEAR_AIM), _HELD_SHARE_OF_PREVIEW
+        )
+
+    def arrived(self, shares: Floats, changes: Floats) -> bool:
+        """Whether a file with these changes is as good as this face allows."""
+        return self._settled(shares, changes, (1, _FURTHEST), _HELD_SHARE)
+
+    def right_way(self, changes: Floats) -> bool:
+        return bool(((changes * np.sign(self._wanted))[self._moved] >= _LEAST_POINTS).all())
+
+    def miss(self, changes: Floats) -> float:
+        """For choosing between files. To break a hold is worse than any shortfall."""
+        drift = self._drift(changes)
+        return float(abs(self.progress(changes) - _AIM).mean()) + (drift > _HELD_SHARE) * (
+            1 + drift
+        )
+
+    def progress(self, changes: Floats) -> Floats:
+        """For each shifted trait, the share of its change that was made."""
+        return np.asarray(changes[self._moved] / self._wanted[self._moved])
+
+    def _drift(self, changes: Floats) -> float:
+        made = np.minimum(abs(changes), abs(self._wanted)).max()
+        return float((abs(changes[~self._moved]) + _LEAST_POINTS).max(initial=0) / (made + 1e-9))
+
+    def _settled(
+        self, shares: Floats, changes: Floats, bounds: tuple[float, float], drift: float
+    ) -> bool:
+        progress, (least, most) = self.progress(changes), bounds
+        no_room = self._palette.size(shares) > 0.98 * self._largest
+        far_enough = no_room or progress.min() >= least
+        level = self._drift(changes) < drift
+        return bool(self.right_way(changes) and far_enough and progress.max() <= most and level)
+
+    def _solved(self) -> Floats:
+        cheapest = np.linalg.solve(self._cost, self._effects)
+        response = self._effects.T @ cheapest + _DAMPING * np.eye(len(self._wanted))
+        return np.asarray(cheapest @ np.linalg.solve(response, _AIM * self._wanted))
