@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pythonjsonlogger.json import JsonFormatter
+from pythonjsonlogger.msgspec import MsgspecFormatter
 
 _PLAIN_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _STDERR = 2
@@ -19,15 +19,17 @@ _LONGEST_NATIVE_LINE = 300
 
 def configure_logs(level: str) -> None:
     # A descriptor of its own, which `native_lines_as_logs` does not redirect.
-    handler = logging.StreamHandler(os.fdopen(os.dup(_STDERR), "w"))
+    handler = logging.StreamHandler(os.fdopen(os.dup(_STDERR), "w", encoding="utf-8"))
     handler.setFormatter(
-        JsonFormatter(
+        MsgspecFormatter(
             "{levelname}{name}{message}",
             style="{",
             rename_fields={"levelname": "level", "name": "logger"},
             timestamp=True,
         )
     )
+    # Our lines name no thread or process, and looking them up is a large part of each one's cost.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler.addFilter(_without_traceback)
     # Libraries' debug lines quote what they send and receive, so the level applies to ours alone.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

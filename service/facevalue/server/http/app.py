@@ -22,7 +22,7 @@ from facevalue.server.http.openapi import (
     refusals,
 )
 from facevalue.server.http.pages import pages
-from facevalue.server.http.predict import answer
+from facevalue.server.http.predict import answer, headers_of
 from facevalue.server.http.problems import handle_exception
 from facevalue.settings import Settings
 
@@ -66,7 +66,7 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         responses={200: _success(Prediction), **refusals(*STATUSES)},
     )
     async def predict(request: _AnyRequest) -> ASGIResponse:
-        return await answer(gateway, request, "predict")
+        return await answer(gateway, headers_of(request.scope), request.receive, "predict")
 
     @post(
         "/compare",
@@ -78,7 +78,7 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         responses={200: _success(Comparison), **refusals(*_COMPARE_CODES)},
     )
     async def compare(request: _AnyRequest) -> ASGIResponse:
-        return await answer(gateway, request, "compare")
+        return await answer(gateway, headers_of(request.scope), request.receive, "compare")
 
     @get(
         "/traits",

@@ -1,17 +1,19 @@
 """What every HTTP request passes before Litestar routes it."""
 
+from functools import partial
+
 from litestar.response.base import ASGIResponse
-from litestar.types import ASGIApp, HTTPScope, Receive, Send
+from litestar.types import ASGIApp, HTTPScope, Receive, Scope, Send
 
 from facevalue.errors import ForbiddenError
 from facevalue.server.access import LocalCallers
-from facevalue.server.gateway import Gateway
-from facevalue.server.http.predict import headers_of, quick_refusal
+from facevalue.server.gateway import Call, Gateway
+from facevalue.server.http.predict import answer, headers_of, quick_refusal
 from facevalue.server.http.problems import problem_response
 
 # Each has relative links, which would go astray from below a trailing slash.
 _LINKING_PATHS = ("/docs", "/openapi.json")
-_WITH_PHOTOS = ("/predict", "/compare")
+_CALLS: dict[str, Call] = {"/predict": "predict", "/compare": "compare"}
 
 
 class Front:
@@ -40,7 +42,15 @@ class Front:
             return problem_response(error)
         if path.endswith("/") and path[:-1] in _LINKING_PATHS:
             return ASGIResponse(status_code=307, headers={"Location": f"..{path[:-1]}"})
-        # A browser's refusal needs the CORS headers that Litestar adds.
-        if scope["method"] == "POST" and path in _WITH_PHOTOS and "origin" not in headers:
-            return quick_refusal(self._gateway, headers)
+        # Routing would be a fifth of a cached request's time. Only a browser needs what Litestar
+        # adds, which is CORS.
+        if scope["method"] == "POST" and path in _CALLS and "origin" not in headers:
+            refusal = quick_refusal(self._gateway, headers)
+            return refusal or partial(self._answer, headers, _CALLS[path])
         return None
+
+    async def _answer(
+        self, headers: dict[str, str], call: Call, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        response = await answer(self._gateway, headers, receive, call)
+        await response(scope, receive, send)

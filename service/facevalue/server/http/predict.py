@@ -7,8 +7,6 @@ from functools import partial
 from typing import Any
 
 import msgspec
-from litestar import Request
-from litestar.exceptions import InternalServerException
 from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp, Receive, Scope, Send
 
@@ -48,8 +46,10 @@ def quick_refusal(gateway: Gateway, sent: dict[str, str]) -> ASGIApp | None:
     return refuse
 
 
-async def answer(gateway: Gateway, request: Request[Any, Any, Any], call: Call) -> ASGIResponse:
-    sent = headers_of(request.scope)
+async def answer(
+    gateway: Gateway, sent: dict[str, str], receive: Receive, call: Call
+) -> ASGIResponse:
+    """`sent` is the request's headers."""
     name = request_id(sent.get("x-request-id"))
     headers = {"X-Request-ID": name, "Cache-Control": "no-store"}
     content_type, encode = sent.get("content-type", ""), msgspec.json.encode
@@ -62,13 +62,13 @@ async def answer(gateway: Gateway, request: Request[Any, Any, Any], call: Call) 
                 declared = int(sent.get("content-length", 0))
                 _CHECK_SIZE[call](declared, MAX_BODY_BYTES)
                 gateway.admission.check_room(declared)
-                await _read_body(request, ticket, call)
+                await _read_body(receive, ticket, call)
                 if call == "compare":
                     several = partial(parse_comparison, content_type=content_type)
-                    await _unless_caller_leaves(request, compare(gateway, ticket, several, encode))
+                    await _unless_caller_leaves(receive, compare(gateway, ticket, several, encode))
                 elif not gateway.answer_at_once(ticket.job, parse, encode):
                     work = gateway.answer_on_worker(ticket, parse, encode)
-                    await _unless_caller_leaves(request, work)
+                    await _unless_caller_leaves(receive, work)
                 ticket.hold_answer(len(ticket.job.answer))
         except FaceValueError as error:
             return problem_response(error, headers)
@@ -98,24 +98,22 @@ class _Answer(ASGIResponse):
             await send({"type": "http.response.body", "body": chunk, "more_body": more})
 
 
-async def _read_body(request: Request[Any, Any, Any], ticket: Ticket, call: Call) -> None:
+async def _read_body(receive: Receive, ticket: Ticket, call: Call) -> None:
     """Bytes count as they arrive, so a slow sender holds only what it has sent."""
     job = ticket.job
     job.body = bytearray()
-    try:
-        async for chunk in request.stream():
-            _CHECK_SIZE[call](size := len(job.body) + len(chunk), MAX_BODY_BYTES)
-            ticket.hold_bytes(size)
-            job.body += chunk
-    except InternalServerException:  # Litestar's word for a disconnection
-        raise CallerLeftError from None
+    while (event := await receive())["type"] == "http.request":
+        _CHECK_SIZE[call](size := len(job.body) + len(event["body"]), MAX_BODY_BYTES)
+        ticket.hold_bytes(size)
+        job.body += event["body"]
+        if not event.get("more_body"):
+            return
+    raise CallerLeftError
 
 
-async def _unless_caller_leaves(
-    request: Request[Any, Any, Any], answering: Coroutine[Any, Any, None]
-) -> None:
+async def _unless_caller_leaves(receive: Receive, answering: Coroutine[Any, Any, None]) -> None:
     # With the body read, the only event left to receive is the disconnection.
-    work, left = asyncio.create_task(answering), asyncio.ensure_future(request.receive())
+    work, left = asyncio.create_task(answering), asyncio.ensure_future(receive())
     try:
         await asyncio.wait((work, left), return_when=asyncio.FIRST_COMPLETED)
         if not work.done():
