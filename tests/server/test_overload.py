@@ -10,7 +10,10 @@ from facevalue.server.gateway import RETRY_AFTER_S
 from tests.support.photos import PORTRAIT, unseen
 from tests.support.processes import eventually, serving, upload
 
-SLOW = {"include": ["distance_sweep"]}
+SLOW = {
+    "include": ["distance_sweep"],
+    "warp": {"trust_shift": 1, "distance_m": 0.4, "format": "png"},
+}
 
 
 @pytest.fixture(scope="module")
