@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pythonjsonlogger.msgspec import MsgspecFormatter
+from pythonjsonlogger.json import JsonFormatter
 
 _PLAIN_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _STDERR = 2
@@ -19,9 +19,9 @@ _LONGEST_NATIVE_LINE = 300
 
 def configure_logs(level: str) -> None:
     # A descriptor of its own, which `native_lines_as_logs` does not redirect.
-    handler = logging.StreamHandler(os.fdopen(os.dup(_STDERR), "w", encoding="utf-8"))
+    handler = logging.StreamHandler(os.fdopen(os.dup(_STDERR), "w"))
     handler.setFormatter(
-        MsgspecFormatter(
+        JsonFormatter(
             "{levelname}{name}{message}",
             style="{",
             rename_fields={"levelname": "level", "name": "logger"},
