@@ -1,154 +1,191 @@
 // The page's state, and what each control does to it.
+// Every change calls `update`, which abandons the last one: no late answer is ever shown.
 
-import { blobOf, call, predict, useKey } from "./api.js";
-import { byId, element } from "./dom.js";
-import { metres, showCamera, showScores, showWarnings } from "./readings.js";
-import { listenForPhotos } from "./sources.js";
-import { clearStage, showAltered, showBoxes, showPhoto } from "./stage.js";
+import { showAdvice } from "./advice.js";
+import { aimSliders, listenToSliders, shownWarp, showWarp, warpOptions } from "./alter.js";
+import { call, predict, useKey, warp } from "./api.js";
+import { closeCamera, listenForCamera } from "./camera.js";
+import { rank } from "./comparison.js";
+import { byId, onSubmit, showText } from "./dom.js";
+import { Photo } from "./photo.js";
+import { clearProblems, showProblem } from "./problems.js";
+import { focusPhoto, showRanking } from "./ranking.js";
+import { showCamera, showWarnings } from "./readings.js";
+import { showScores } from "./scores.js";
+import { listenForFiles } from "./sources.js";
+import { showFaces, showPicture } from "./stage.js";
+import { lead, listenForTraits, refuseTraits, setUpTraits, traitsLeaderFirst } from "./traits.js";
+import { setUpViewer, viewer } from "./viewer.js";
 
-const [NEAREST, FURTHEST] = [0.3, 3];
-const HINTS = {
-  no_face: "Try a photo in which the face is larger, lit, and turned towards the camera.",
-  too_large: "Try a smaller copy.",
+const MOST_FACES = 30;
+const state = {
+  model: null,
+  photos: [],
+  open: null, // the photo that is shown alone, if any
+  answers: {}, // `prediction` or `comparison`, and the same for the `average` viewer if another is chosen
+  request: null,
 };
-const state = { photo: null, drawn: false, traits: [], warningWords: {}, face: 0, distance: null, request: null };
-
-async function start() {
-  try {
-    const [listed, model] = await Promise.all([call("traits"), call("model")]);
-    byId("key-form").hidden = true;
-    state.traits = listed.default_traits;
-    state.warningWords = model.warnings;
-    byId("trait-names").replaceChildren(...listed.traits.map(({ name }) => element("option", { value: name })));
-    byId("trust").parentElement.hidden = !listed.traits.some((each) => each.name === "trustworthy" && each.warpable);
-    byId("viewer").replaceChildren(...model.demographics.map(viewerControl));
-    byId("model").textContent = `Model ${model.model_version}. Licence: ${model.licence}`;
-    await update();
-  } catch (problem) {
-    showProblem(problem);
-  }
-}
-
-function viewerControl({ name, values }) {
-  const options = ["", ...values].map((value) => element("option", { value }, value.replaceAll("-", " ") || "any"));
-  const control = values.length ? element("select", { name }, ...options) : element("input", { name, type: "number", placeholder: "any" });
-  return element("label", {}, name, control);
-}
+const isRanking = () => state.photos.length > 1 && !state.open;
 
 async function update() {
   state.request?.abort();
   const { signal } = (state.request = new AbortController());
-  byId("problem").hidden = true;
-  if (!state.photo) return show(null);
-  byId("status").textContent = "Looking…";
-  const shift = Number(byId("trust").value);
-  const warp = { trust_shift: shift || null, distance_m: state.distance, face: state.face };
-  const fields = { traits: state.traits, demographics: Object.fromEntries(new FormData(byId("viewer"))), max_faces: 30 };
+  clearProblems();
+  document.body.ariaBusy = true;
+  show();
   try {
-    const answer = await predict(state.photo, { ...fields, warp: (shift || state.distance) && warp }, signal);
-    if (!state.drawn) await drawUpright(answer.frame.rotation, signal);
-    if (!signal.aborted) show(answer);
+    state.model ??= await load(signal);
+    const answers = state.open ? await lookAt(state.open, signal) : isRanking() ? await rankAll(signal) : {};
+    signal.throwIfAborted();
+    state.answers = answers;
+    show();
+    await alter(signal);
   } catch (problem) {
-    if (!signal.aborted) showProblem(problem);
+    if (signal.aborted) return;
+    if (problem.traits && refuseTraits(problem.traits)) return update();
+    state.answers = {};
+    showProblem(problem);
+  }
+  if (signal.aborted) return;
+  document.body.ariaBusy = false;
+  show();
+}
+
+async function load(signal) {
+  const [listed, model] = await Promise.all([call("traits", { signal }), call("model", { signal })]);
+  setUpTraits(listed, model.limits);
+  setUpViewer(model.demographics, () => update());
+  byId("trust-row").hidden = !listed.traits.some((each) => each.name === "trustworthy" && each.warpable);
+  byId("model").textContent = `Model ${model.model_version}. Licence: ${model.licence}`;
+  return model;
+}
+
+// What to `ask` for the chosen viewer and, if there is one, for the average viewer too.
+async function forViewers(ask) {
+  const [traits, demographics] = [traitsLeaderFirst(), viewer()];
+  const average = await ask({ traits });
+  return Object.keys(demographics).length ? [await ask({ traits, demographics }), average] : [average];
+}
+
+async function lookAt(photo, signal) {
+  await photo.draw(null, signal);
+  show();
+  const problem = await photo.problem(state.model.limits);
+  if (problem) throw problem;
+  const [prediction, average] = await forViewers((fields) => predict(photo, { ...fields, max_faces: MOST_FACES, include: ["advice"] }, signal));
+  await photo.draw(prediction.frame, signal);
+  return { prediction, average };
+}
+
+async function rankAll(signal) {
+  const { limits } = state.model;
+  if (state.photos.length > limits.max_images) {
+    showText(byId("left-out"), `Only ${limits.max_images} photos can be ranked at once, so the last ${state.photos.length - limits.max_images} were left out.`);
+    state.photos = state.photos.slice(0, limits.max_images);
+  }
+  const { photos } = state;
+  const drawing = async () => {
+    for (const photo of photos) await photo.draw(null, signal).then(show);
+  };
+  const [[comparison, average]] = await Promise.all([forViewers((fields) => rank(photos, fields, limits, signal)), drawing()]);
+  // The ranking stands without a thumbnail.
+  for (const { photo, frame } of comparison.ranking) await photo.draw(frame, signal).catch(() => signal.throwIfAborted());
+  return { comparison, average };
+}
+
+async function alter(signal) {
+  const options = warpOptions();
+  try {
+    const fields = { traits: traitsLeaderFirst(), demographics: viewer(), max_faces: MOST_FACES, warp: options };
+    showWarp(options && (await warp(state.open, fields, signal)), options);
+  } catch (problem) {
+    signal.throwIfAborted();
+    showWarp(null);
+    showProblem(problem, "alter-problem");
   }
 }
 
-async function drawUpright(rotation, signal) {
-  await showPhoto(state.photo, rotation).catch(async () => {
-    const unchanged = await predict(state.photo, { warp: {} }, signal); // the server's JPEG of it
-    await showPhoto(blobOf(unchanged.warp));
-  });
-  state.drawn = !signal.aborted;
+function show() {
+  const { photos, open, answers, model } = state;
+  const { prediction, comparison, average } = answers;
+  document.body.dataset.view = open ? "photo" : isRanking() ? "ranking" : "empty";
+  byId("back").hidden = !open || photos.length < 2;
+  byId("status").textContent = document.body.ariaBusy === "true" && photos.length ? (open ? "Looking…" : `Comparing ${photos.length} photos…`) : "";
+  if (isRanking()) showRanking(photos, answers, { open: openPhoto, remove: removePhoto });
+  showPicture(open?.picture);
+  showFaces(prediction, open?.face, chooseFace);
+  aimSliders(open, prediction);
+
+  const top = comparison?.ranking[0];
+  const face = prediction?.faces[open.face] ?? top?.face;
+  const usual = prediction ? average?.faces[open.face] : average?.ranking.find(({ photo }) => photo === top.photo).face;
+  byId("impressions-title").textContent = top ? "First impressions of the top photo" : "First impressions";
+  showScores({ seen: face?.impressions, average: usual?.impressions, altered: shownWarp()?.impressions });
+  showWarnings(prediction && face, model?.warnings);
+  showAdvice(byId("advice"), prediction && face.advice);
+  showCamera(prediction && face);
 }
 
-function show(answer) {
-  const face = answer?.faces[state.face];
-  showScores(state.traits, face, answer?.warp, removeTrait);
-  showWarnings(face, state.warningWords);
-  showCamera(face);
-  byId("alter").hidden = !answer;
-  byId("status").textContent = answer?.faces.length > 1 ? `Face ${state.face + 1} of ${answer.faces_found}. Select another to see its scores.` : "";
-  if (!answer) return;
-  showBoxes(answer, state.face, chooseFace);
-  showAltered(answer.warp && blobOf(answer.warp), state.photo.name);
-  if (!state.distance) byId("distance").value = (100 * Math.log(face.distance.meters / NEAREST)) / Math.log(FURTHEST / NEAREST);
-  labelSliders();
-}
-
-function showProblem(problem) {
-  byId("status").textContent = "";
-  if (problem.traits) return refuseTraits(problem.traits);
-  if (problem.code === "unauthenticated") {
-    const retried = !byId("key-form").hidden && byId("key").value;
-    byId("key-form").hidden = false;
-    byId("key").focus();
-    if (!retried) return;
-  }
-  const detail = problem.code === "unauthenticated" ? "That key was not accepted." : problem.detail;
-  byId("problem").textContent = `${detail ?? "Something went wrong."} ${HINTS[problem.code] ?? ""}`;
-  byId("problem").hidden = false;
-}
-
-function refuseTraits(refused) {
-  state.traits = state.traits.filter((trait) => !refused.some((each) => each.trait === trait));
-  const [{ trait, code, suggestions }] = refused;
-  const why = code === "restricted_trait" ? "is not something we will guess from a face" : "is not a trait we understand";
-  const buttons = suggestions.map((name) => element("button", { onclick: () => addTrait(name) }, name));
-  byId("trait-problem").replaceChildren(`“${trait}” ${why}. Try: `, ...buttons);
+function view(photos, open = photos.length === 1 ? photos[0] : null) {
+  Object.assign(state, { photos, open, answers: {} });
   update();
 }
 
-function addTrait(text) {
-  const typed = text.split(",").map((each) => each.trim());
-  state.traits = [...new Set([...state.traits, ...typed.filter(Boolean)])];
-  byId("trait").value = "";
-  byId("trait").focus();
-  byId("trait-problem").replaceChildren();
-  update();
+function takeFiles(files, adding) {
+  closeCamera();
+  showText(byId("left-out"), null);
+  view([...(adding ? state.photos : []), ...files.map((file) => new Photo(file))]);
+  scrollTo(0, 0);
 }
 
-function removeTrait(trait) {
-  state.traits = state.traits.filter((each) => each !== trait);
-  update();
+function removePhoto(photo) {
+  showText(byId("left-out"), null);
+  view(state.photos.filter((each) => each !== photo));
+  if (state.open) byId("add").focus();
+}
+
+// A step in the history, so that a phone's own Back button returns to the ranking.
+function openPhoto(photo) {
+  history.pushState(null, "");
+  view(state.photos, photo);
+  scrollTo(0, 0);
+  byId("back").focus();
+}
+
+function closePhoto() {
+  const { photos, open } = state;
+  if (!open || photos.length < 2) return;
+  view(photos);
+  focusPhoto(open);
 }
 
 function chooseFace(number) {
-  state.face = number;
-  state.distance = null;
-  byId("trust").value = 0;
+  if (number === state.open.face) return;
+  state.open.face = number;
   update();
 }
 
-function labelSliders() {
-  const shift = Number(byId("trust").value);
-  byId("trust-shown").value = shift ? `${shift > 0 ? "+" : "−"}${Math.abs(shift)}` : "as it is";
-  byId("distance").ariaValueText = byId("distance-shown").value = state.distance ? metres(state.distance) : "as it is";
-}
-
-function onSubmit(id, action) {
-  byId(id).onsubmit = (event) => {
-    event.preventDefault();
-    action();
-  };
-}
-
-listenForPhotos((photo) => {
-  Object.assign(state, { photo, drawn: false });
-  clearStage();
-  show(null);
-  chooseFace(0);
-}, showProblem);
-onSubmit("trait-form", () => addTrait(byId("trait").value));
-onSubmit("viewer", update);
+listenForFiles(takeFiles);
+listenForCamera((file) => takeFiles([file], state.photos.length > 1), showProblem);
+listenToSliders(() => update());
+listenForTraits(async (added) => {
+  const ranksAnew = added?.length && isRanking();
+  if (ranksAnew) lead(added[0]);
+  await update();
+  if (ranksAnew && traitsLeaderFirst()[0] === added[0] && !byId("trait-problem").textContent) scrollTo(0, 0);
+});
 onSubmit("key-form", () => {
   useKey(byId("key").value);
-  start();
+  byId("key-form").hidden = true;
+  byId("pick").focus();
+  update();
 });
-byId("trust").oninput = labelSliders;
-byId("distance").oninput = ({ target }) => {
-  state.distance = NEAREST * (FURTHEST / NEAREST) ** (target.value / 100);
-  labelSliders();
-};
-byId("trust").onchange = byId("distance").onchange = byId("viewer").onchange = update;
-byId("reset").onclick = () => chooseFace(state.face);
-start();
+for (const button of document.querySelectorAll(".retry")) {
+  button.onclick = () => {
+    byId(button.dataset.focus).focus();
+    update();
+  };
+}
+byId("back").onclick = () => history.back();
+onpopstate = closePhoto;
+update();

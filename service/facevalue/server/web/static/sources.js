@@ -1,21 +1,20 @@
-// The four ways a photo arrives: picked, dropped, pasted, or taken.
+// The ways that photos arrive from files: picked, dropped or pasted.
 
 import { byId } from "./dom.js";
 
-export function listenForPhotos(onPhoto, onProblem) {
-  const camera = byId("camera");
-  const take = (files) => {
-    if (!files.length) return;
-    stopCamera();
-    onPhoto(files[0]);
-  };
+// `onFiles` is also told whether they join the photos already there.
+export function listenForFiles(onFiles) {
+  const take = (files, adding = false) => files.length && onFiles([...files], adding);
 
-  byId("pick").onclick = () => byId("file").click();
-  byId("file").onchange = ({ target }) => {
-    take([...target.files]);
-    target.value = "";
-  };
-  document.onpaste = (event) => take(event.clipboardData.files);
+  for (const [button, input, adding] of [["pick", "file", false], ["add", "more-files", true]]) {
+    byId(button).onclick = () => byId(input).click();
+    byId(input).onchange = ({ target }) => {
+      take(target.files, adding);
+      target.value = "";
+    };
+  }
+  byId("invitation").onclick = byId("pick").onclick;
+  document.onpaste = (event) => void take(event.clipboardData.files);
   document.ondragover = (event) => {
     event.preventDefault();
     document.body.classList.add("dragging");
@@ -26,30 +25,4 @@ export function listenForPhotos(onPhoto, onProblem) {
     document.ondragleave();
     take(event.dataTransfer.files);
   };
-
-  byId("use-camera").onclick = async () => {
-    if (camera.srcObject) {
-      const frame = new OffscreenCanvas(camera.videoWidth, camera.videoHeight);
-      frame.getContext("2d").drawImage(camera, 0, 0);
-      const blob = await frame.convertToBlob({ type: "image/jpeg", quality: 0.95 });
-      return take([new File([blob], "camera.jpg")]);
-    }
-    try {
-      camera.srcObject = await navigator.mediaDevices.getUserMedia({ video: { facingMode: "user", width: 1280 } });
-      await camera.play();
-    } catch {
-      stopCamera();
-      return onProblem({ detail: "The camera is not available. Allow it in the browser (it needs HTTPS or localhost), or choose a photo." });
-    }
-    camera.hidden = false;
-    byId("invitation").hidden = byId("stage").hidden = true;
-    byId("use-camera").textContent = "Take the photo";
-  };
-
-  function stopCamera() {
-    camera.srcObject?.getTracks().forEach((track) => track.stop());
-    camera.srcObject = null;
-    camera.hidden = true;
-    byId("use-camera").textContent = "Use the camera";
-  }
 }

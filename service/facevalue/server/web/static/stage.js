@@ -1,56 +1,57 @@
-// The photo, its face boxes, and the altered copy over it.
+// One photo: its picture, its face boxes, and the altered copy to the right of a divider.
 
-import { byId, element } from "./dom.js";
+import { byId, placeBox, rowsFor } from "./dom.js";
 
-const LONGEST_SIDE = 1400;
+const [stage, divider] = [byId("stage"), byId("compare")];
+let drawn = null;
 
-// Rejects if this browser cannot decode the file, as most cannot HEIC.
-export async function showPhoto(blob, rotation = 0) {
-  const picture = await createImageBitmap(blob);
-  const scale = Math.min(1, LONGEST_SIDE / Math.max(picture.width, picture.height));
-  const [width, height] = [picture.width * scale, picture.height * scale];
-  const canvas = byId("before");
-  [canvas.width, canvas.height] = rotation % 180 ? [height, width] : [width, height];
-  const context = canvas.getContext("2d");
-  context.translate(canvas.width / 2, canvas.height / 2);
-  context.rotate((rotation * Math.PI) / 180);
-  context.drawImage(picture, -width / 2, -height / 2, width, height);
-  picture.close();
-  byId("stage").style.setProperty("--shape", canvas.width / canvas.height);
-  byId("stage").hidden = false;
-  byId("invitation").hidden = true;
+export function showPicture(picture) {
+  stage.hidden = !picture;
+  if (!picture || picture === drawn) return;
+  drawn = picture;
+  Object.assign(byId("before"), { width: picture.width, height: picture.height }).getContext("2d").drawImage(picture, 0, 0);
+  stage.style.setProperty("--shape", picture.width / picture.height);
 }
 
-export function clearStage() {
-  byId("stage").hidden = true;
-  byId("invitation").hidden = false;
-  byId("boxes").replaceChildren();
-  showAltered(null);
-}
-
-export function showBoxes({ faces, frame }, chosen, onChoose) {
-  const boxes = byId("boxes");
-  if (boxes.children.length !== faces.length) {
-    boxes.replaceChildren(...faces.map((_, number) => element("button", { ariaLabel: `Face ${number + 1}` })));
-  }
-  faces.forEach(({ box }, number) => {
-    const button = Object.assign(boxes.children[number], { ariaPressed: number === chosen, onclick: () => onChoose(number) });
-    Object.assign(button.style, {
-      left: `${(100 * box.x) / frame.width}%`,
-      top: `${(100 * box.y) / frame.height}%`,
-      width: `${(100 * box.width) / frame.width}%`,
-      height: `${(100 * box.height) / frame.height}%`,
+export function showFaces(answer, chosen, onChoose) {
+  const faces = answer?.faces ?? [];
+  rowsFor(byId("boxes"), [...faces.keys()], "face-box").forEach((row, number) => {
+    placeBox(row, faces[number].box, answer.frame);
+    Object.assign(row.firstElementChild, {
+      ariaLabel: `Face ${number + 1}`,
+      ariaPressed: number === chosen,
+      // A small face's button is larger than its box, and may cover its neighbour's.
+      onclick: (event) => onChoose(event.detail ? nearestBox(event) : number),
     });
   });
+  byId("faces").hidden = faces.length < 2;
+  if (faces.length < 2) return;
+  const unseen = answer.faces_found > faces.length ? `, the largest of ${answer.faces_found}` : "";
+  byId("face-shown").textContent = `Face ${chosen + 1} of ${faces.length}${unseen}`;
+  byId("previous-face").onclick = () => onChoose((chosen + faces.length - 1) % faces.length);
+  byId("next-face").onclick = () => onChoose((chosen + 1) % faces.length);
 }
 
-export function showAltered(blob, name = "") {
-  const [after, download] = [byId("after"), byId("download")];
-  URL.revokeObjectURL(after.src);
-  after.hidden = download.hidden = byId("compare-row").hidden = !blob;
-  if (!blob) return;
-  after.src = download.href = URL.createObjectURL(blob);
-  download.download = `${name.replace(/\.[^.]*$/, "")}-altered.jpg`;
+function nearestBox({ clientX, clientY }) {
+  const gaps = [...byId("boxes").children].map((row) => {
+    const { x, y, width, height } = row.getBoundingClientRect();
+    return Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY) - width / 2;
+  });
+  return gaps.indexOf(Math.min(...gaps));
 }
 
-byId("compare").oninput = ({ target }) => byId("after").style.setProperty("--shown", `${target.value}%`);
+// `url` is null when nothing is altered. The divider starts afresh, `percent` of the way across.
+export function showAltered(url, percent) {
+  if (url && byId("after").hidden) moveDivider(percent);
+  if (url) byId("after").src = url;
+  byId("after").hidden = byId("compare-row").hidden = !url;
+  stage.classList.toggle("split", Boolean(url));
+}
+
+function moveDivider(percent) {
+  divider.value = percent;
+  divider.ariaValueText = `before on the left ${divider.value}%, after on the right`;
+  stage.style.setProperty("--split", `${divider.value}%`);
+}
+
+divider.oninput = () => moveDivider(divider.value);
