@@ -11,13 +11,7 @@ expect.set_options(timeout=30_000)  # for a busy machine
 
 
 @pytest.fixture(scope="package")
-def playwright():
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="package")
-def browser(playwright, tmp_path_factory):
+def browser(tmp_path_factory):
     film = tmp_path_factory.mktemp("camera") / "film.mjpeg"
     admiral().save(film, "JPEG")
     camera = [
@@ -25,8 +19,8 @@ def browser(playwright, tmp_path_factory):
         "--use-fake-device-for-media-stream",
         f"--use-file-for-fake-video-capture={film}",
     ]
-    with playwright.chromium.launch(executable_path=program("chromium"), args=QUIET + camera) as it:
-        yield it
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=QUIET + camera)
 
 
 @pytest.fixture(scope="package")

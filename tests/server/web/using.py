@@ -72,7 +72,10 @@ def shows(page, face):
 
 
 def drawn(canvas):
-    url = canvas.evaluate("canvas => canvas.toDataURL()")
+    return from_data_url(canvas.evaluate("canvas => canvas.toDataURL()"))
+
+
+def from_data_url(url):
     return Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))
 
 

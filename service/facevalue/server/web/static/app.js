@@ -79,9 +79,9 @@ async function lookAt(photo, signal) {
 
 async function rankAll(signal) {
   const { limits } = state.model;
-  if (state.photos.length > limits.max_images) {
-    showText(byId("left-out"), `Only ${limits.max_images} photos can be ranked at once, so the last ${state.photos.length - limits.max_images} were left out.`);
-    state.photos = state.photos.slice(0, limits.max_images);
+  if (state.photos.length > limits.images) {
+    showText(byId("left-out"), `Only ${limits.images} photos can be ranked at once, so the last ${state.photos.length - limits.images} were left out.`);
+    state.photos = state.photos.slice(0, limits.images);
   }
   const { photos } = state;
   const drawing = async () => {
