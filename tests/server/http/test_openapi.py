@@ -1,7 +1,6 @@
 """The OpenAPI document, proved with tools that we did not write."""
 
 import base64
-import html
 import json
 import shutil
 import subprocess
@@ -10,11 +9,12 @@ from pathlib import Path
 import httpx
 import hypothesis
 import msgspec
+import pytest
 import schemathesis
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from facevalue.schema import Prediction, PredictRequest
+from facevalue import schema as types
 from tests.support.needs import program
 from tests.support.photos import PORTRAIT
 
@@ -47,16 +47,31 @@ def test_generated_requests_get_documented_answers_and_no_server_error(server):
         schema[path]["GET"].Case().call_and_validate(checks=CHECKS)
 
 
-def test_every_field_and_its_description_come_from_the_schema(server):
+def test_every_field_is_described_once_in_the_schema(server):
     described = httpx.get(f"{server.url}/openapi.json").json()["components"]["schemas"]
-    page = html.unescape(httpx.get(f"{server.url}/docs").text)
-    _, own = msgspec.json.schema_components([PredictRequest, Prediction])
+    calls = [types.PredictRequest, types.Prediction, types.CompareRequest, types.Comparison]
+    _, own = msgspec.json.schema_components([*calls, types.TraitList, types.ModelInfo])
+    assert described.keys() == own.keys()
     for name, kind in own.items():
+        assert kind.get("description"), name
         assert described[name]["properties"].keys() == kind["properties"].keys()
-        for field, schema in kind["properties"].items():
-            assert f"<th>{field}</th>" in page
-            assert schema.get("description", "").replace("`", "") in page
-    assert described["PredictRequest"]["additionalProperties"] is False
+        for field, shown in described[name]["properties"].items():
+            assert kind["properties"][field].get("description"), f"{name}.{field}"
+            assert shown["description"].startswith(kind["properties"][field]["description"])
+    request = described["PredictRequest"]
+    assert request["additionalProperties"] is False
+    assert request["properties"]["max_faces"]["description"].endswith("Default: 10.")
+    assert request["properties"]["focal_length_35mm"]["maximum"] == 2000
+
+
+@pytest.mark.parametrize("path", ["/predict", "/compare"])
+def test_the_examples_succeed_and_are_answered_as_documented(server, path):
+    operation = schemathesis.openapi.from_url(f"{server.url}/openapi.json")[path]["POST"]
+    example = operation.definition.raw["requestBody"]["content"]["application/json"]["example"]
+    case = operation.Case(body=example, media_type="application/json")
+    answer = case.call_and_validate(checks=CHECKS).json()
+    faces = answer.get("faces") or [each["face"] for each in answer["ranking"]]
+    assert [face["warnings"] for face in faces] == [[]] * len(example.get("images", [1]))
 
 
 def test_a_generated_typescript_client_compiles_and_works(server, predictor, tmp_path):

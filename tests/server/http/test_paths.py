@@ -84,5 +84,5 @@ def test_the_pages_work_under_the_prefix_with_a_slash_or_without(ingress, predic
             expect(page.locator("#model")).to_contain_text(predictor.model_version, timeout=30_000)
         for path in ("/docs", "/docs/"):
             page.goto(ingress + path)
-            assert page.evaluate("document.styleSheets[0].cssRules.length") > 0
+            expect(page.get_by_text("Rank several photos")).to_be_visible(timeout=30_000)
             assert page.get_by_text("Try it").evaluate("link => link.href") == f"{ingress}/"

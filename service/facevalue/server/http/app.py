@@ -1,5 +1,6 @@
 """The HTTP routes."""
 
+from functools import partial
 from typing import Any
 
 from litestar import Litestar, Request, Response, get, post
@@ -62,6 +63,7 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         request_max_body_size=None,  # `answer` gives the same error as gRPC does
         operation_id="predict",
         summary="Score every face in a photo, and optionally warp one",
+        tags=["Photos"],
         operation_class=PredictOperation,
         responses={200: _success(Prediction), **refusals(*STATUSES)},
     )
@@ -74,6 +76,7 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         request_max_body_size=None,
         operation_id="compare",
         summary="Rank several photos, and say how sure that is, why, and what to try",
+        tags=["Photos"],
         operation_class=CompareOperation,
         responses={200: _success(Comparison), **refusals(*_COMPARE_CODES)},
     )
@@ -84,6 +87,8 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         "/traits",
         operation_id="listTraits",
         summary="Traits that are always understood",
+        tags=["Model"],
+        response_description="Success.",
         responses=keyed,
     )
     async def traits(request: _AnyRequest) -> TraitList:
@@ -94,6 +99,8 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         "/model",
         operation_id="getModel",
         summary="The bundle, its viewer fields and limits",
+        tags=["Model"],
+        response_description="Success.",
         responses=keyed,
     )
     async def model(request: _AnyRequest) -> ModelInfo:
@@ -108,25 +115,28 @@ def _success(kind: type) -> ResponseSpec:
 
 
 def _probes(gateway: Gateway) -> list[HTTPRouteHandler]:
+    probe = partial(get, tags=["Running it"], response_description="Success.")
     failing = refusals("overloaded")
 
     def check_workers() -> None:
         if gateway.workers.stuck():
             raise OverloadedError("A worker is stuck. Restart the server.")
 
-    @get("/livez", operation_id="live", summary="Whether it still works", responses=failing)
+    @probe("/livez", operation_id="live", summary="Whether it still works", responses=failing)
     async def live() -> str:
         check_workers()
         return "ok"
 
-    @get("/readyz", operation_id="ready", summary="Whether to send it traffic", responses=failing)
+    @probe("/readyz", operation_id="ready", summary="Whether to send it traffic", responses=failing)
     async def ready() -> str:
         check_workers()
         if gateway.stopping:
             raise OverloadedError("The server is stopping.")
         return "ok"
 
-    @get("/metrics", operation_id="metrics", summary="Prometheus metrics", media_type="text/plain")
+    @probe(
+        "/metrics", operation_id="metrics", summary="Prometheus metrics", media_type="text/plain"
+    )
     async def metrics() -> Response[bytes]:
         text = generate_latest(gateway.metrics.registry)
         return Response(text, headers={"Content-Type": CONTENT_TYPE_LATEST})

@@ -1,9 +1,11 @@
 """The OpenAPI document: the routes as Litestar sees them, and the types as msgspec does."""
 
+import base64
 import inspect
 from collections import defaultdict
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,8 +18,12 @@ from facevalue.problems import STATUSES
 from facevalue.server.http.problems import MEDIA_TYPE
 
 _REFERENCE = "#/components/schemas/{name}"
+_EXAMPLES = Path(__file__).parents[1] / "web" / "examples"
 _FILE = {"type": "string", "format": "binary"}
-_EXAMPLE_TRAITS = ["trustworthy", "easy to talk to"]
+_ABOUT_FORMS = (
+    "Any field of the JSON request may be added. Lists repeat or use commas; objects are JSON "
+    "text, or dotted names such as `demographics.age`."
+)
 
 
 @dataclass
@@ -25,21 +31,37 @@ class PredictOperation(spec.Operation):
     """Litestar knows only of bodies that it parses itself, and of one media type for each."""
 
     def __post_init__(self) -> None:
-        self.request_body = _body(schema.PredictRequest, {"image": _FILE})
+        example = {"include": ["advice"], "image": _example_photos()[0]}
+        file = _FILE | {"description": "The photo's file."}
+        self.request_body = _body(schema.PredictRequest, example, {"image": file})
 
 
 @dataclass
 class CompareOperation(spec.Operation):
     def __post_init__(self) -> None:
-        files = {"images": {"type": "array", "items": _FILE}}
-        self.request_body = _body(schema.CompareRequest, files)
+        files = {"type": "array", "items": _FILE, "description": "Each photo's file."}
+        example = {"images": _example_photos()}
+        self.request_body = _body(schema.CompareRequest, example, {"images": files})
 
 
-def _body(kind: type, files: dict[str, Any]) -> Any:
-    traits = {"type": "array", "items": {"type": "string"}}
-    form = {"type": "object", "required": [*files], "properties": files | {"traits": traits}}
+def _example_photos() -> list[str]:
+    return [base64.b64encode(each.read_bytes()).decode() for each in sorted(_EXAMPLES.iterdir())]
+
+
+def _body(kind: type, example: dict[str, Any], files: dict[str, Any]) -> Any:
+    """The example names no traits, since a user's own bundle may know none that we could."""
+    traits = _schemas_of([kind])[kind.__name__]["properties"]["traits"] | {"examples": [[]]}
+    form = {
+        "type": "object",
+        "description": _ABOUT_FORMS,
+        "required": [*files],
+        "properties": files | {"traits": traits},
+    }
     request = {"$ref": _REFERENCE.format(name=kind.__name__)}
-    content = {"application/json": {"schema": request}, "multipart/form-data": {"schema": form}}
+    content = {
+        "application/json": {"schema": request, "example": {"traits": [], **example}},
+        "multipart/form-data": {"schema": form},
+    }
     return {"required": True, "content": content}
 
 
@@ -64,7 +86,10 @@ def openapi_document(routes: list[HTTPRouteHandler]) -> dict[str, Any]:
         title="facevalue",
         version=version("facevalue"),
         description="Predicts the first impressions that viewers form of a face, and the camera's "
-        "distance and angle. It predicts viewers' biases, never what a person is.",
+        "distance and angle. It predicts viewers' biases, never what a person is.\n\n"
+        "Open a call and press **Execute** to run its example. To send a photo of your own, choose "
+        "`multipart/form-data`. Each field is described under **Schema**. If the server has keys, "
+        "give one under **Authorize**.",
         servers=[spec.Server(url=".")],  # beside this document, under whatever prefix
         security=[{}, {"bearer": []}, {"header": []}],
         components=spec.Components(
@@ -91,8 +116,17 @@ def _schemas_of(kinds: list[type]) -> dict[str, Any]:
     for each in schemas.values():
         if "description" in each:
             each["description"] = " ".join(each["description"].split())
-        # Client generators take a field with a default to be always present.
         for field in each.get("properties", {}).values():
+            _flatten_nullable(field)
+            # Client generators take a field with a default to be always present.
             if (default := field.pop("default", None)) not in (None, [], {}):
                 field["description"] = f"{field.get('description', '')} Default: {default}.".strip()
     return schemas
+
+
+def _flatten_nullable(field: dict[str, Any]) -> None:
+    """A viewer folds the alternatives away, and a number's limits with them."""
+    match field.get("anyOf"):
+        case [{"type": str(kind)} as usual, {"type": "null"}] if "enum" not in usual:
+            del field["anyOf"]
+            field.update(usual | field | {"type": [kind, "null"]})

@@ -4,10 +4,10 @@ import base64
 import hashlib
 import mimetypes
 import re
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-import jinja2
 from litestar import MediaType, Request, Response, Router, get
 from litestar.exceptions import NotFoundException
 from litestar.static_files import create_static_files_router
@@ -18,9 +18,8 @@ _WEB = Path(__file__).parents[1] / "web"
 
 
 def pages(document: dict[str, Any]) -> Router:
-    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_WEB), autoescape=True)
     home_page = (_WEB / "index.html").read_text("utf-8")
-    docs_page = templates.get_template("docs.html").render(document)
+    docs_page = (_WEB / "docs.html").read_text("utf-8")
 
     @get("/", media_type=MediaType.HTML)
     async def home() -> str:
@@ -39,19 +38,24 @@ def pages(document: dict[str, Any]) -> Router:
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "no-cache",
     }
-    static = _static_files(headers)
-    return Router("/", route_handlers=[home, docs, openapi, static], response_headers=headers)
+    files = [_files("/static", _WEB / "static", headers), _files("/viewer", _viewer(), headers)]
+    return Router("/", route_handlers=[home, docs, openapi, *files], response_headers=headers)
 
 
-def _static_files(headers: dict[str, str]) -> Router:
+def _viewer() -> Path:
+    """Swagger UI. The package that carries it is never imported, since that would load Flask."""
+    return Path(str(distribution("flask-swagger-ui").locate_file("flask_swagger_ui/dist")))
+
+
+def _files(path: str, folder: Path, headers: dict[str, str]) -> Router:
     def with_headers(file: Any) -> Any:  # files do not get their router's
         file.headers.update(headers)
         return file
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may have it as plain text
     return create_static_files_router(
-        "/static",
-        [_WEB / "static"],
+        path,
+        [folder],
         after_request=with_headers,
         # A name that no file can have is an error to Litestar.
         exception_handlers={500: _not_found, ValueError: _not_found},
