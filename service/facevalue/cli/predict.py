@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from facevalue.cli import flags
-from facevalue.cli.running import complain, explain, printable
+from facevalue.cli.running import complain, printable
 
 _IMAGE_ENDINGS = {".jpg": "jpeg", ".jpeg": "jpeg", ".png": "png"}
 
@@ -25,7 +25,10 @@ def predict(
     min_face_px: flags.MinFacePx = None,
     trust_shift: flags.TrustShift = None,
     shifts: flags.Shifts = None,
+    hold: flags.Hold = None,
+    method: flags.Method = None,
     distance: flags.WarpDistance = None,
+    from_distance: flags.FromDistance = None,
     face: Annotated[int, typer.Option(help="Which face to warp; 0 is the largest.")] = 0,
     out: Annotated[
         Path | None, typer.Option(help="Write the warped photo to this .jpg or .png.")
@@ -39,15 +42,24 @@ def predict(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an existing --out or --figure.")
     ] = False,
+    compare: Annotated[
+        bool,
+        typer.Option("--compare", help="With --json, print the ranking as one object."),
+    ] = False,
     as_json: flags.AsJson = False,
     model_dir: flags.ModelDir = None,
     encoder: flags.Encoder = None,
 ) -> None:
-    """Score the faces in a photo, and optionally warp one."""
-    warp = flags.warp(trust_shift, shifts, distance)
+    """Score the faces in a photo, and optionally warp one; or rank several photos."""
+    warp = flags.warp(trust_shift, shifts, distance, hold, method, from_distance)
     if out and not warp:
         raise typer.BadParameter(
             "it needs --trust-shift, --shift or --distance.", param_hint="--out"
+        )
+    can_rank = len(photos) > 1 and not warp and not sweep
+    if compare and not can_rank:
+        raise typer.BadParameter(
+            "it takes several photos, and no warp or sweep.", param_hint="--compare"
         )
     for flag, path in (("--out", out), ("--figure", figure)):
         if path:
@@ -56,6 +68,7 @@ def predict(
         raise typer.BadParameter("it is the same file as --out.", param_hint="--figure")
 
     from facevalue.cli import tables
+    from facevalue.cli.compare import explain_for, rank_files
     from facevalue.errors import FaceValueError
     from facevalue.imaging.inputs import image_bytes
     from facevalue.options import options_from
@@ -71,12 +84,14 @@ def predict(
         "min_face_px": min_face_px,
         "warp": warp
         and warp | {"face": face, "format": _IMAGE_ENDINGS[out.suffix.lower()] if out else "jpeg"},
-        "include": ["distance_sweep"] if sweep else [],
+        "include": ["distance_sweep"] * sweep + ["advice"] * (not as_json),
     }
     options, results = options_from(fields), []
     settings = flags.settings_from(model_dir=model_dir, encoder=encoder, threads=1)
     with Predictor(settings) as predictor:
         predictor.check(options)
+        if can_rank and (compare or not as_json):
+            raise typer.Exit(not rank_files(predictor, photos, options, as_json=as_json))
 
         def attempt(photo: Path) -> Prediction | str:
             try:
@@ -87,7 +102,7 @@ def predict(
 
                     draw_figure(image, prediction).save(figure, quality=90)
             except (FaceValueError, OSError) as error:
-                return ("" if isinstance(error, OSError) else f"{photo}: ") + explain(error)
+                return explain_for(photo, error)
             return prediction
 
         for outcome in map_on_cores(attempt, photos):
@@ -102,7 +117,7 @@ def predict(
         for prediction in results:
             tables.print_json(prediction)
     elif results:
-        tables.print_predictions(results, ranked=len(photos) > 1 and not warp and not sweep)
+        tables.print_predictions(results)
         for path in filter(None, (out, figure)):
             print(f"Wrote {printable(str(path))}")
     raise typer.Exit(len(results) < len(photos))

@@ -7,11 +7,21 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from facevalue.cli.running import printable
-from facevalue.quality.ranking import reasons_not_to_rank
+from facevalue.impressions.spelling import slug
 from facevalue.quality.wording import in_words
-from facevalue.schema import Distance, Face, Impression, Measures, Prediction, TraitList
+from facevalue.schema import (
+    Advice,
+    Distance,
+    DistanceSweep,
+    Face,
+    Impression,
+    Measures,
+    Prediction,
+    TraitList,
+    Warp,
+)
 
-_CAUTION = "Scores (0-100) predict viewers' first impressions, not what a person is."
+CAUTION = "Scores (0-100) predict viewers' first impressions, not what a person is."
 
 
 def print_json(value: msgspec.Struct) -> None:
@@ -29,21 +39,32 @@ def print_traits(listed: TraitList) -> None:
         ]
         for each in listed.traits
     ]
-    _print_table(["trait", "basis", "warp", "viewer fields", ""], rows)
+    print_table(["trait", "basis", "warp", "viewer fields", ""], rows)
 
 
-def print_predictions(predictions: list[Prediction], *, ranked: bool) -> None:
-    if ranked:
-        _print_ranking(predictions)
-    else:
-        for prediction in predictions:
-            for number, face in enumerate(prediction.faces):
-                print(f"{prediction.id}, face {number} (of {prediction.faces_found})")
-                _print_face(face)
-            if prediction.warp:
-                print("After the warp")
-                _print_impressions(prediction.warp.impressions)
-    print(_CAUTION)
+def print_predictions(predictions: list[Prediction]) -> None:
+    for prediction in predictions:
+        for number, face in enumerate(prediction.faces):
+            print(f"{prediction.id}, face {number} (of {prediction.faces_found})")
+            _print_face(face)
+        if prediction.warp:
+            _print_warp(prediction.warp)
+    print(CAUTION)
+
+
+def print_tips(advice: Advice) -> None:
+    for tip in advice.tips:
+        print(f"    {tip.text}" + f" ({tip.gain:+.1f} points)" * (tip.gain > 0))
+
+
+def describe_trait(impression: Impression) -> str:
+    """With how it was read, if that is not plain."""
+    same = slug(impression.read_as) == slug(impression.trait)
+    return impression.trait + f" (read as {impression.read_as})" * (not same)
+
+
+def describe_score(impression: Impression) -> str:
+    return "withheld" if impression.withheld else f"{impression.score:.1f}"
 
 
 def describe_distance(distance: Distance) -> str:
@@ -69,58 +90,55 @@ def _print_face(face: Face) -> None:
     )
     print(
         f"  pitch {face.pose.pitch:+.0f}, yaw {face.pose.yaw:+.0f}, roll {face.pose.roll:+.0f} "
-        "degrees\n"
+        "degrees"
     )
-    if sweep := face.distance_sweep:
-        rows = [
-            [f"{point.distance_m} m" + " (best)" * (point.distance_m == sweep.best_distance_m)]
-            + ["withheld" if each.withheld else f"{each.score:.1f}" for each in point.impressions]
-            for point in sweep.points
-        ]
-        _print_table(["as from", *(each.trait for each in face.impressions)], rows)
+    if face.advice:
+        print(f"  For {printable(face.impressions[0].trait)}: {face.advice.summary}")
+        print_tips(face.advice)
+    print()
+    if face.distance_sweep:
+        _print_sweep(face.distance_sweep)
+
+
+def _print_warp(warp: Warp) -> None:
+    print("After the warp")
+    for trait, shift in warp.reached_shifts.items():
+        print(f"  {printable(trait)} shifted by {shift:+.1f}")
+    if warp.reached_distance_m:
+        print(f"  as from {warp.reached_distance_m} m, starting from {warp.from_distance_m} m")
+    _print_impressions(warp.impressions)
+
+
+def _print_sweep(sweep: DistanceSweep) -> None:
+    rows = []
+    for point in sweep.points:
+        label = f"{point.distance_m} m" + " (best)" * (point.distance_m == sweep.best_distance_m)
+        if point.reached_distance_m not in (None, point.distance_m):
+            label += f" (reached {point.reached_distance_m} m)"
+        rows.append([label, *map(describe_score, point.impressions)])
+    impressions = sweep.points[0].impressions
+    print_table(["as from", *map(describe_trait, impressions)], rows)
+    if sweep.best_distance_m is None and not impressions[0].withheld:
+        print("  No distance is clearly best.")
 
 
 def _print_impressions(impressions: list[Impression]) -> None:
     rows = [
-        [each.trait, "withheld", "", "", "not given for a child's face"]
+        [describe_trait(each), "withheld", "", "", "not given for a child's face"]
         if each.withheld
         else [
-            each.trait,
+            describe_trait(each),
             f"{each.score:.1f}",
             f"{each.low:.0f} to {each.high:.0f}",
             str(each.percentile),
-            each.basis + f", as {each.read_as}" * (each.read_as != each.trait),
+            each.basis,
         ]
         for each in impressions
     ]
-    _print_table(["trait", "score", "90% interval", "percentile", "basis"], rows)
+    print_table(["trait", "score", "90% interval", "percentile", "basis"], rows)
 
 
-def _print_ranking(predictions: list[Prediction]) -> None:
-    traits = [each.trait for each in predictions[0].faces[0].impressions]
-    header = ["photo", *traits, "distance"]
-    ranked = [each for each in predictions if not reasons_not_to_rank(each.faces[0])]
-    ranked.sort(key=lambda each: -(each.faces[0].impressions[0].score or 0))
-    if ranked:
-        print(f"The largest face in each photo, most {printable(traits[0])} first:")
-        _print_table([*header, ""], [_ranking_row(each) for each in ranked])
-    if others := [each for each in predictions if reasons_not_to_rank(each.faces[0])]:
-        print("Not ranked, because they cannot be judged:")
-        _print_table([*header, "why"], [_ranking_row(each) for each in others])
-
-
-def _ranking_row(prediction: Prediction) -> list[str]:
-    face = prediction.faces[0]
-    scores = [
-        "withheld"
-        if each.low is None or each.high is None
-        else f"{each.score:.1f} +/-{(each.high - each.low) / 2:.0f}"
-        for each in face.impressions
-    ]
-    return [prediction.id or "", *scores, describe_distance(face.distance), in_words(face.warnings)]
-
-
-def _print_table(header: list[str], rows: list[list[str]]) -> None:
+def print_table(header: list[str], rows: list[list[str]]) -> None:
     table = Table(
         *(Column(printable(name), overflow="fold") for name in header),
         box=None,
