@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from facevalue import Settings
-from facevalue.server.http.problems import STATUSES
+from facevalue.problems import STATUSES
 from tests.support.needs import PROJECT, program
 from tests.support.photos import PAIR, PORTRAIT
 from tests.support.processes import BIN

@@ -22,17 +22,25 @@ _NEAREST_M = 0.3
 
 @dataclass(frozen=True)
 class Cue:
-    """`amount` is None where it cannot be read. The texts say how a photo with more or less of it
-    differs, and how to get none of it or, where that is no fault, all of it."""
+    """The texts say how a photo with more or less of it differs, and how to get none of it or,
+    where that is no fault, all of it."""
 
     factor: Factor
-    amount: Callable[[Face], float | None]
+    measure: Callable[[Face], float | None]
     noticeable: float
     more: str
     less: str
     to_remove: str
     warning: FaceWarning | None = None
     to_add: str | None = None
+
+    def amount(self, face: Face) -> float | None:
+        """None where it cannot be read."""
+        measured = self.measure(face)
+        # A warning may rest on other signs than the measure. `turned` does not say which way.
+        if measured is not None and self.warning in face.warnings and self.warning != "turned":
+            return max(measured, self.noticeable)
+        return measured
 
 
 def _smile(face: Face) -> float | None:
@@ -49,7 +57,7 @@ def nearness(metres: float) -> float:
     return max(1 / max(metres, _NEAREST_M) - 1 / _FAR_ENOUGH_M, 0)
 
 
-def _off_level(degrees: float) -> float:
+def off_level(degrees: float) -> float:
     return max(min(degrees, _MOST_DEGREES) - _LEVEL_DEGREES, 0)
 
 
@@ -91,7 +99,7 @@ CUES = {
     ),
     "turned": Cue(
         "angle",
-        lambda face: _off_level(abs(face.pose.yaw)),
+        lambda face: off_level(abs(face.pose.yaw)),
         8,
         "The head is turned further aside.",
         "The head faces the camera more squarely.",
@@ -100,7 +108,7 @@ CUES = {
     ),
     "from_below": Cue(
         "angle",
-        lambda face: _off_level(face.pose.pitch),
+        lambda face: off_level(face.pose.pitch),
         8,
         "The face is seen more from below.",
         "The face is seen less from below.",
@@ -109,7 +117,7 @@ CUES = {
     ),
     "from_above": Cue(
         "angle",
-        lambda face: _off_level(-face.pose.pitch),
+        lambda face: off_level(-face.pose.pitch),
         8,
         "The face is seen more from above.",
         "The face is seen less from above.",

@@ -13,6 +13,9 @@ from facevalue.pipeline.retakes import Retakes, Seen
 from facevalue.quality.ranking import reasons_not_to_rank
 from facevalue.schema import CompareOptions, Frame, Options, Prediction, Problem, Ranked, Verdict
 
+# These raise some scores by themselves, so a lead over a clear photo earns no better chance.
+_FLATTERING = {"small", "blurred", "dark", "overexposed"}
+
 
 class Entry(NamedTuple):
     """A photo's largest face, to be compared."""
@@ -30,7 +33,8 @@ class Entry(NamedTuple):
 
 
 def for_each_photo(options: CompareOptions) -> Options:
-    return Options(**msgspec.structs.asdict(options), max_faces=1, include=["embedding", "advice"])
+    shared = {name: getattr(options, name) for name in CompareOptions.__struct_fields__}
+    return Options(**shared, max_faces=1, include=["embedding", "advice"])
 
 
 class Ranker:
@@ -50,7 +54,7 @@ class Ranker:
         standing = self._differences.standing(
             [each.embedding for each in seen], [each.face.impressions[0] for each in seen]
         )
-        for place, chance in enumerate(standing.chances_best()):
+        for place, chance in enumerate(_chances(scored, standing)):
             scored[place].chance_best = chance
         self._explain(scored, seen, standing, question)
         rivals = [each for each in scored[1:] if bool(each.set_aside) == bool(scored[0].set_aside)]
@@ -72,6 +76,15 @@ class Ranker:
             else:
                 reasons = each.reasons if self._retakes.available else None
                 each.summary = verdicts.beside(standing, place, other, reasons)
+
+
+def _chances(scored: list[Ranked], standing: Standing) -> list[float]:
+    """Photos that are set aside take part only if there would be no contest without them."""
+    clear = sum(not each.set_aside for each in scored)
+    count, scores = clear if clear > 1 else len(scored), standing.scores
+    flattered = [not _FLATTERING.isdisjoint(each.set_aside) for each in scored]
+    scores = np.where(flattered, np.minimum(scores, scores[0]), scores)
+    return Standing(scores[:count], standing.covariance[:count, :count]).chances_best()
 
 
 def _unplaced(index: int, outcome: Entry | Problem) -> Ranked:

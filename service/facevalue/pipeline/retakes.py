@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 
 from facevalue.arrays import Floats
 from facevalue.impressions.scorer import Conditions, Question, Scorer
-from facevalue.pipeline.cues import CUES, Cue
+from facevalue.pipeline.cues import CUES
 from facevalue.schema import Advice, Face, Reason, Tip
 
 # For each cue, the mean change in one person's embedding for a unit more of it. Run through the
@@ -64,7 +64,7 @@ class Retakes:
         for name, cue in CUES.items():
             if (amount := cue.amount(seen.face)) is None:
                 continue
-            if amount >= cue.noticeable or _is_the_only_cure(cue, seen.face):
+            if amount >= cue.noticeable:
                 fixes = cue.warning if cue.warning in seen.face.warnings else None
                 gain = self._gain(seen, question, name, -amount)
                 yield Tip(cue.factor, cue.to_remove, gain, fixes)
@@ -79,11 +79,6 @@ class Retakes:
         assert after.score is not None
         assert before.score is not None
         return round(after.score - before.score, 1)
-
-
-def _is_the_only_cure(cue: Cue, face: Face) -> bool:
-    """Blur is also warned of where the embedding shows it and the pixels, being grainy, do not."""
-    return cue.warning == "blurred" and {"blurred", "small"} & {*face.warnings} == {"blurred"}
 
 
 def _summarised(tips: list[Tip]) -> Advice:
