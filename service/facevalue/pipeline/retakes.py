@@ -38,9 +38,10 @@ class Retakes:
     def advice(self, seen: Seen, question: Question) -> Advice:
         if not self.available:
             return Advice("This model is too old to say what a retake would gain.", [])
-        if "not_a_photo" in seen.face.warnings:
-            return Advice("Use a photo of a person.", [])
         useful = [tip for tip in self._tips(seen, question) if tip.fixes or tip.gain >= _LEAST_GAIN]
+        # A burnt-out photo can pass for a drawing, so its cure comes first.
+        if "not_a_photo" in seen.face.warnings and not any(tip.fixes for tip in useful):
+            return Advice("Use a photo of a person.", [])
         useful.sort(key=lambda tip: (tip.fixes is None, -tip.gain))
         return _summarised(useful[:_MOST_TIPS])
 
