@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.server.web.test_page import QUIET
+from tests.server.web.conftest import QUIET
 from tests.support.needs import program
 from tests.support.processes import mock_server, serving
 
