@@ -36,8 +36,8 @@ class Ranked(Struct, kw_only=True, omit_defaults=True):
     chance_best: Annotated[
         float,
         about(
-            "The chance, from 0 to 1, that viewers would rate it highest of those that have a "
-            "score. It is 0 without one."
+            "The chance, from 0 to 1, that viewers would rate it highest. It is 0 for a photo "
+            "without a score, and for one that is set aside if two others are not."
         ),
     ]
     face: Annotated[Face | None, about("The largest face, unless there is a `problem`.")] = None
