@@ -1,7 +1,6 @@
 """The commands, and the small ones in full."""
 
 import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,7 +8,8 @@ import typer
 from facevalue.cli import flags
 from facevalue.cli.bundles import bundles, export
 from facevalue.cli.predict import predict
-from facevalue.cli.running import new_app, printable, run
+from facevalue.cli.report import report
+from facevalue.cli.running import new_app, run
 from facevalue.cli.score import score
 
 app = new_app(
@@ -40,22 +40,7 @@ def _options(
 
 app.command()(predict)
 app.command()(score)
-
-
-@app.command()
-def report(
-    results: Annotated[Path, typer.Argument(help="A table that `facevalue score` wrote.")],
-    out: Annotated[Path | None, typer.Option(help="[default: RESULTS, ending in .html]")] = None,
-    by: Annotated[
-        str | None, typer.Option(help="Compare by this column: a manifest's, source or audience.")
-    ] = None,
-) -> None:
-    """Turn a results table into one self-contained HTML page."""
-    from facevalue.report.page import write_report
-
-    out = out or results.with_suffix(".html")
-    write_report(results, out, by)
-    print(f"Wrote {printable(str(out))}")
+app.command()(report)
 
 
 @app.command()
