@@ -1,16 +1,24 @@
 import io
+import shutil
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
+from facevalue import FaceValueError, Predictor, Settings
 from facevalue.bundle.locations import shipped_weights
+from facevalue.bundle.manifest import read_manifest, write_manifest
+from facevalue.geometry.canvas import Canvas
+from facevalue.geometry.edits import EDITS_FILE, LearnedEdits
+from facevalue.geometry.glasses import shows_glasses
 from facevalue.geometry.model import GeometryModel
-from facevalue.geometry.movement import load_shift_directions
-from facevalue.geometry.warp import shift_field
-from tests.support.photos import PAIR, PORTRAIT, admiral, astronaut, encoded, pair, pixels
+from facevalue.geometry.movement import load_shift_directions, shift_field
+from facevalue.imaging.encode import encode_altered
+from facevalue.imaging.photo import Photo
+from tests.support.photos import PAIR, PORTRAIT, admiral, astronaut, encoded, pair, pixels, scores
 
 FAR = {"distance_m": 2, "from_distance_m": 0.3}
 
@@ -24,15 +32,142 @@ def landmarks_of(predictor, image):
     )
 
 
+def shifted(predictor, image, shifts, **warp):
+    """The warp, and the change in each trait that was shifted or held."""
+    traits = [*shifts, *warp.get("hold", [])]
+    answer = predictor.predict(image, traits=traits, warp={"shifts": shifts, **warp})
+    return answer.warp, scores(answer.warp) - scores(answer.faces[0])
+
+
+@pytest.fixture(scope="module")
+def older(bundle, tmp_path_factory):
+    """Without learned edits, like a bundle from `fit`."""
+    folder = tmp_path_factory.mktemp("warps") / "older"
+    shutil.copytree(bundle, folder, ignore=shutil.ignore_patterns(EDITS_FILE))
+    write_manifest(folder, read_manifest(bundle).encoder, read_manifest(bundle).crop)
+    with Predictor(Settings(model_dir=folder)) as loaded:
+        yield loaded
+
+
 @pytest.mark.parametrize(
     "picture", [admiral(), astronaut(), astronaut().rotate(25)], ids=["a", "b", "tilted"]
 )
-def test_trust_follows_the_shift(predictor, picture):
-    low, high = (
-        predictor.predict(picture, warp={"trust_shift": each}).warp.impressions[0].score
-        for each in (-1.5, 1.5)
-    )
-    assert high > low + 2
+def test_trust_follows_the_shift_and_the_answer_says_how_far(predictor, picture):
+    changes = []
+    for amount in (-1.5, 1.5):
+        warp, (change,) = shifted(predictor, picture, {"trustworthy": amount})
+        reached = np.clip(change / 5, -1.5, 1.5)
+        assert warp.reached_shifts == {"trustworthy": pytest.approx(reached, abs=0.03)}
+        changes.append(change)
+    assert changes[0] < -2
+    assert changes[1] > 2
+
+
+def test_each_step_moves_a_plain_portrait_by_five_points(predictor, data):
+    photo = data / "london/neutral_front/001_03.jpg"
+    changes = [shifted(predictor, photo, {"trustworthy": each})[1][0] for each in (-2, -1, 1, 2)]
+    assert changes[0] < changes[1] - 2
+    assert changes[3] > changes[2] + 2
+    assert -7.6 < changes[1] <= -4.9
+    assert 4.9 <= changes[2] < 7.6
+
+
+@pytest.mark.parametrize("trait", ["dominant", "attractive", "outgoing", "smart", "age", "weight"])
+def test_other_traits_follow_their_shifts(predictor, trait):
+    assert shifted(predictor, astronaut(), {trait: -1})[1][0] < -2
+
+
+def test_held_traits_stay_level(predictor):
+    free = predictor.predict(astronaut(), traits=["happy"], warp={"trust_shift": -1})
+    _, (trust, *held) = shifted(predictor, astronaut(), {"trustworthy": -1}, hold=["happy"])
+    assert scores(free.warp) - scores(free.faces[0]) < -5
+    assert trust < -2
+    assert np.abs(held).max() < -trust / 3
+
+
+def test_shifts_that_cancel_leave_the_face_as_it_is(predictor):
+    warp, _ = shifted(predictor, astronaut(), {"kind": 1, "not kind": 1}, format="png")
+    assert warp.reached_shifts == {"kind": 0, "not kind": 0}
+    assert np.array_equal(pixels(warp.image), np.asarray(astronaut()))
+
+
+@pytest.mark.parametrize(
+    ("warp", "code"),
+    [
+        ({"trust_shift": 1, "hold": ["untrustworthy"]}, "invalid_request"),
+        ({"trust_shift": 1, "hold": ["lawnmower"]}, "unknown_trait"),
+        ({"shifts": {"smart": 1}, "method": "shape"}, "unsupported_warp"),
+        ({"shifts": {"trustworthy": 2, "happy": 2, "outgoing": 2}}, "unsupported_warp"),
+    ],
+)
+def test_a_warp_that_cannot_be_made_is_refused(predictor, warp, code):
+    with pytest.raises(FaceValueError) as raised:
+        predictor.predict(PORTRAIT, warp=warp)
+    assert raised.value.code == code
+
+
+def test_the_shape_method_is_the_thesis_move_and_nothing_else(predictor, bundle):
+    warp, _ = shifted(predictor, astronaut(), {"trustworthy": 1}, method="shape", format="png")
+    expected, move = astronaut(), load_shift_directions(bundle)["trustworthy"]
+    landmarks = landmarks_of(predictor, expected)
+    shift_field(GeometryModel.load(bundle), move, landmarks, expected.size).apply(expected)
+    assert np.abs(pixels(warp.image) - np.asarray(expected, float)).max() <= 8
+    assert np.abs(pixels(warp.image) - np.asarray(astronaut(), float)).max() > 50
+
+
+def test_a_bundle_without_edits_still_warps_and_is_checked(older):
+    warp, (change,) = shifted(older, astronaut(), {"trustworthy": -1})
+    assert change < -2
+    assert warp.reached_shifts["trustworthy"] == pytest.approx(max(change / 5, -1), abs=0.03)
+
+
+@pytest.mark.parametrize("amount", [-2, 2])
+def test_skin_keeps_its_colour(predictor, amount):
+    warp, _ = shifted(predictor, astronaut(), {"age": amount}, format="png")
+    colours = []
+    for picture in (astronaut(), Image.open(io.BytesIO(warp.image))):
+        face = np.zeros((512, 512), np.uint8)
+        outline = cv2.convexHull(landmarks_of(predictor, picture)[:, :2].astype(np.int32))
+        cv2.fillConvexPoly(face, outline, 1)
+        lab = cv2.cvtColor(np.asarray(picture, np.float32) / 255, cv2.COLOR_RGB2Lab)
+        colours.append(lab[face > 0].mean(axis=0))
+    assert np.linalg.norm(colours[1] - colours[0]) < 2
+
+
+def test_glasses_are_seen_and_do_not_bend(predictor, older):
+    marks = landmarks_of(predictor, PORTRAIT)
+    assert shows_glasses(Photo(PORTRAIT), marks)
+    assert not shows_glasses(Photo(encoded(astronaut())), landmarks_of(predictor, astronaut()))
+    warp, _ = shifted(older, PORTRAIT, {"trustworthy": 2}, format="png")
+    changed = (pixels(warp.image) != pixels(PORTRAIT)).any(axis=2)
+    (left, y), (right, _) = marks[[33, 263], :2].astype(int)
+    assert changed.any()
+    assert not changed[y - 20 : y + 20, left - 10 : right + 10].any()
+
+
+def test_a_turned_head_gets_its_own_view_of_an_edit(bundle):
+    model, learned = GeometryModel.load(bundle), LearnedEdits.load(bundle)
+    widened = []
+    for yaw in (0, 45):
+        turn = cv2.Rodrigues(np.radians([0, yaw, 0]))[0]
+        marks = 1500 * model.template @ turn.T + [256, 300, 0]
+        canvas = Canvas(model, learned.triangles, Photo(PORTRAIT), marks, [], glasses=False)
+        moves = canvas.landmarks(learned.edits["outgoing"]) - marks
+        widened.append(moves[291, 0] - moves[61, 0])
+    assert widened[1] / widened[0] == pytest.approx(np.cos(np.pi / 4), abs=0.15)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (700, 333, 3), (5, 120_000, 4)])
+def test_a_png_holds_the_very_pixels_and_their_profile(shape):
+    noise = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    picture = Image.fromarray(noise)
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    picture.info["icc_profile"] = profile
+    file = encode_altered(picture, "png", b"")
+    assert np.array_equal(pixels(file), noise)
+    assert Image.open(io.BytesIO(file)).info["icc_profile"] == profile
+    by_libpng = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_UNCHANGED)
+    assert np.array_equal(by_libpng[..., 1], noise[..., 1])
 
 
 def test_the_scores_after_a_warp_are_those_of_the_warped_file(predictor):

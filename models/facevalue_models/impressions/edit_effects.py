@@ -28,7 +28,7 @@ from facevalue_models.geometry.edits import learn_edits
 # The effects are only a first guess, which serving corrects with the bundle's own scorer. So one
 # encoder measures them for all, and the others stay free to confirm a warp.
 _GUIDE = "small"
-_FACES_A_SET = 12
+_FACES_A_SET = 10
 
 
 def train_edits(data: Path, weights: Path) -> None:

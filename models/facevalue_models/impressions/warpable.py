@@ -7,7 +7,7 @@ import numpy as np
 
 from facevalue.arrays import Floats
 from facevalue.geometry.model import GeometryModel
-from facevalue.geometry.warp import shift_field
+from facevalue.geometry.movement import shift_field
 from facevalue.imaging.encode import encode_plain
 from facevalue_models import augment, parallel
 from facevalue_models.features import Extractor, Features

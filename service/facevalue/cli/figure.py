@@ -38,7 +38,13 @@ def draw_figure(image: bytes, prediction: Prediction) -> Image.Image:
         ImageDraw.Draw(photos[1]).text(
             (10, 8), "altered", "white", _font(18), stroke_width=2, stroke_fill=_INK
         )
-        panels.append(_panel("After the warp", prediction.warp.impressions, []))
+        reached = [
+            (f"{trait[:28]} shifted by {amount:+g}", _FAINT)
+            for trait, amount in prediction.warp.reached_shifts.items()
+        ]
+        if metres := prediction.warp.reached_distance_m:
+            reached.append((f"As if shot from {metres:.2f} m", _FAINT))
+        panels.append(_panel("After the warp", prediction.warp.impressions, reached))
 
     height = max(photos[0].height, sum(each.height for each in panels) + 2 * _MARGIN)
     figure = Image.new("RGB", (photos[0].width * len(photos) + _PANEL_WIDTH, height), "white")

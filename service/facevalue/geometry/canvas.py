@@ -8,12 +8,11 @@ import numpy as np
 from PIL import Image
 
 from facevalue.arrays import Floats, Indices
-from facevalue.faces.mesh import region_around
 from facevalue.geometry.chart import lookup_table, on_chart
 from facevalue.geometry.edits import Edit, blurred, log_light, relief_of
-from facevalue.geometry.field import Field, Spread, ramp
+from facevalue.geometry.field import Field
 from facevalue.geometry.model import GeometryModel
-from facevalue.geometry.warp import REACH
+from facevalue.geometry.spread import Spread, ramp
 from facevalue.imaging.photo import Photo
 
 _PREVIEW_PX_PER_METRE = 1100
@@ -45,8 +44,7 @@ class Canvas:
         self.glasses = glasses
         self._landmarks, self._placement = landmarks, model.place(landmarks)
         points, scale = landmarks[:, :2].astype(float), self._placement.scale
-        reach, held = REACH * region_around(landmarks).side, [*map(region_around, others)]
-        self._spread = spread = Spread(points, reach, _SMOOTHING, photo.size, held)
+        self._spread = spread = Spread(points, landmarks, _SMOOTHING, photo.size, others)
         self._corner = np.array([spread.left, spread.top])
         self._preview_cell = max(round(spread.cell * _PREVIEW_PX_PER_METRE / scale), 1)
         self._zoom = self._preview_cell / spread.cell

@@ -1,7 +1,6 @@
-"""Turns moved points into a smooth displacement of pixels, and applies it."""
+"""A smooth displacement of pixels, with any change of light, and how it is applied."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -9,16 +8,8 @@ import numpy as np
 from PIL import Image
 
 from facevalue.arrays import Floats, Pixels
-from facevalue.faces.mesh import region_around
-from facevalue.faces.region import Region
 
-_CELLS_PER_REACH = 14
-_CONTROL_SPACING = 0.08  # of the reach
 _STRIP_PIXELS = 400_000
-# Of another face's size: nothing moves within the first, and nothing is held beyond the second.
-_HELD_RADIUS, _FREE_RADIUS = 0.58, 0.95
-# Where following the points closely would smear or fold the picture, they are followed loosely.
-_SMOOTHINGS = (0.004, 0.1, 1.0, 5.0, 25.0)
 _LEAST_STRETCH = 0.25
 
 
@@ -84,81 +75,3 @@ def _pixels_of(picture: Image.Image, left: int, top: int, right: int, bottom: in
         strip = picture.crop((left, y, right, min(y + step, bottom)))
         pixels[y - top : y - top + step] = np.asarray(strip)
     return pixels
-
-
-def unfolded_field(
-    before: Floats, after: Floats, reach: float, size: tuple[int, int], others: Sequence[Floats]
-) -> Field:
-    """The closest fit that does not fold, or the loosest. `others` are the faces to hold."""
-    held = [region_around(each) for each in others]
-    for smoothing in _SMOOTHINGS:
-        field = fit_field(before, after, reach, smoothing, size, held)
-        if not field.folds():
-            break
-    return field
-
-
-def fit_field(
-    before: Floats,
-    after: Floats,
-    reach: float,
-    smoothing: float,
-    size: tuple[int, int],
-    held: Sequence[Region],
-) -> Field:
-    spread = Spread(after, reach, smoothing, size, held)
-    return Field(spread.left, spread.top, spread.cell, spread.over_grid(before - after))
-
-
-class Spread:
-    """Spreads the moves of some points smoothly over a grid that covers them.
-
-    Nothing further than `reach` from a point moves, and neither do the `held` faces.
-    """
-
-    def __init__(
-        self,
-        points: Floats,
-        reach: float,
-        smoothing: float,
-        size: tuple[int, int],
-        held: Sequence[Region],
-    ) -> None:
-        self.cell = cell = max(round(reach / _CELLS_PER_REACH), 1)
-        low = np.clip(points.min(axis=0) - reach - cell, 0, np.array(size) - 1).astype(int)
-        high = np.minimum(points.max(axis=0) + reach + cell, size)
-        columns, rows = np.maximum(np.ceil((high - low) / cell).astype(int), 2)
-        self.left, self.top = low.tolist()
-        self.centres = (np.dstack(np.indices((rows, columns))[::-1]) + 0.5) * cell + low
-
-        # Points crowd around eyes and lips; a control in each small square stands for those in it.
-        squares = np.floor(points / (reach * _CONTROL_SPACING)) @ [1, 1j]
-        controls = points[np.unique(squares, return_index=True)[1]]
-        at_points = _kernel(points, controls, reach).astype(float)
-        normal = at_points.T @ at_points + smoothing * (
-            _kernel(controls, controls, reach) + 1e-3 * np.eye(len(controls))
-        )
-        self._to_controls = np.linalg.solve(normal, at_points.T)
-        self._to_grid = _kernel(self.centres.reshape(-1, 2), controls, reach)
-        self.freedom = np.ones((rows, columns), np.float32)
-        for face in held:
-            away = (np.linalg.norm(self.centres - face.centre, axis=2) - 1.5 * cell) / face.side
-            self.freedom *= ramp(away, _HELD_RADIUS, _FREE_RADIUS)
-
-    def over_grid(self, moves: Floats) -> Floats:
-        flat = self._to_grid @ (self._to_controls @ moves).astype(np.float32)
-        return np.asarray(flat.reshape(self.centres.shape) * self.freedom[..., None])
-
-
-def ramp(values: Floats, start: float, end: float) -> Floats:
-    """Smoothly from 0 at `start` to 1 at `end`."""
-    way = np.clip((values - start) / (end - start), 0, 1)
-    return np.asarray(way * way * (3 - 2 * way))
-
-
-def _kernel(points: Floats, centres: Floats, reach: float) -> Floats:
-    """Wendland's function: smooth like a thin plate, but exactly zero beyond `reach`."""
-    first, second = ((each / reach).astype(np.float32) for each in (points, centres))
-    across, down = first[:, :1] - second[:, 0], first[:, 1:] - second[:, 1]
-    apart = np.sqrt(across * across + down * down)
-    return np.asarray(np.square(np.square(np.maximum(1 - apart, 0))) * (4 * apart + 1))

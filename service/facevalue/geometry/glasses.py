@@ -13,16 +13,12 @@ _HALF_WIDTH = 5
 _LEAST_EDGE = 0.07
 
 
-def bridge_edge(photo: Photo, landmarks: Floats) -> float:
-    """The strongest edge that runs right across the top of the nose. Skin has none."""
+def shows_glasses(photo: Photo, landmarks: Floats) -> bool:
+    """Whether an edge runs right across the top of the nose. Skin has none."""
     portrait, points = cut_portrait(photo, landmarks, _FRAMING, _SIZE)
     across, down = points[_RIDGE_OF_NOSE, :2].T
     rows = np.arange(down[0], down[-1]).astype(int)[:, None]
     columns = np.interp(rows, down, across).astype(int) + np.arange(-_HALF_WIDTH, _HALF_WIDTH + 1)
     light = blurred(log_light(portrait), 0.7)
     edges = np.gradient(light, axis=0)[rows.clip(0, _SIZE - 1), columns.clip(0, _SIZE - 1)]
-    return float(abs(np.median(edges, axis=1)).max(initial=0))
-
-
-def shows_glasses(photo: Photo, landmarks: Floats) -> bool:
-    return bridge_edge(photo, landmarks) > _LEAST_EDGE
+    return bool((abs(np.median(edges, axis=1)) > _LEAST_EDGE).any())

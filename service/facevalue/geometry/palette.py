@@ -8,13 +8,14 @@ from facevalue.arrays import Floats
 from facevalue.faces.mesh import MOUTH_CORNERS
 from facevalue.geometry.chart import CHART_PX_PER_METRE, CHART_SIZE
 from facevalue.geometry.edits import Edit
-from facevalue.geometry.field import ramp
+from facevalue.geometry.spread import ramp
 
-# Heights in the template, in metres, over which the upper face gives way to the lower.
-_UPPER_SHAPE, _UPPER_LIGHT = (-0.025, 0.005), (-0.02, 0.0)
+# Heights in the template, in metres, over which one region gives way to the next.
+_BROWS, _UPPER_SHAPE = (-0.052, -0.036), (-0.025, 0.005)
+_LIGHT_BORDERS = ((-0.034, -0.02), (0.012, 0.026))
 _MOUTH_M, _MOUTH_ASPECT = (0.022, 0.045), 1.5
 # Each of these, as a root mean square over the face, shows about as much as the others.
-_STRAIN, _MOVE_M, _LIGHT, _RELIEF = 0.08, 0.0055, 0.024, 0.17
+_STRAIN, _MOVE_M, _LIGHT, _RELIEF = 0.08, 0.0055, 0.03, 0.2
 _EYES_SHOW = 1.6  # times as much as the rest: enlarged eyes and lifted brows soon look drawn
 _NOSE_SHOWS = 1.8  # no expression changes a nose much, so a new one is a new person
 _NOSE_CENTRE, _NOSE_M = (0, -0.008), (0.018, 0.03)
@@ -48,16 +49,25 @@ class Palette:
 
 
 def elements_of(edits: Iterable[Edit], template: Floats) -> list[Edit]:
-    """Of each edit: its whole move, the mouth's and the eyes', and three parts of its shading."""
+    """Each edit's whole move and four parts of it, and its light and its relief by region."""
     heights = (np.arange(CHART_SIZE) - (CHART_SIZE - 1) / 2) / CHART_PX_PER_METRE
-    lower = ramp(heights, *_UPPER_LIGHT)[:, None, None]
-    masks = [
-        each.astype(np.float32) for each in ((1 - lower) * [1, 0], lower * [1, 0], np.eye(2)[1])
-    ]
+    below_eyes, below_nose = (ramp(heights, *each)[:, None, None] for each in _LIGHT_BORDERS)
+    light, relief = np.eye(2)
+    masks = [each * light for each in (1 - below_eyes, below_eyes - below_nose, below_nose)]
+    masks += [each * relief for each in (1 - below_eyes, below_eyes)]
+    brows = 1 - ramp(template[:, 1:2], *_BROWS)
     elements = []
     for edit in edits:
-        elements += [Edit.of_shape(each) for each in (edit.move, *parts_of(edit.move, template))]
-        elements += [Edit(np.zeros_like(edit.move), edit.shading * mask) for mask in masks]
+        mouth, upper = parts_of(edit.move, template)
+        moves = (
+            edit.move,
+            mouth * [1, 0, 0],
+            mouth * [0, 1, 1],
+            upper * brows,
+            upper * (1 - brows),
+        )
+        elements += [Edit.of_shape(each) for each in moves]
+        elements += [Edit(0 * edit.move, edit.shading * each.astype(np.float32)) for each in masks]
     return elements
 
 

@@ -1,8 +1,12 @@
 """Writes an altered picture: its colours kept, its EXIF dropped, and marked as altered."""
 
 import io
+import struct
+from functools import partial
 from typing import Any, Literal
 
+import numpy as np
+from isal import isal_zlib
 from PIL import Image, JpegImagePlugin, PngImagePlugin
 
 from facevalue.errors import TooLargeError
@@ -21,10 +25,14 @@ _ALTERED_XMP = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
  Iptc4xmpExt:DigitalSourceType="http://cv.iptc.org/newscodes/digitalsourcetype/\
 compositeWithTrainedAlgorithmicMedia">
 <dc:description><rdf:Alt>
-<rdf:li xml:lang="x-default">The shape of a face in this photo was altered.</rdf:li>
+<rdf:li xml:lang="x-default">A face in this photo was altered.</rdf:li>
 </rdf:Alt></dc:description>
 </rdf:Description></rdf:RDF></x:xmpmeta>"""
 _JPEG_QUALITY = 93
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_COLOUR_TYPES = {"RGB": 2, "RGBA": 6}
+_PNG_UP_FILTER = 2
+_STRIP_PIXELS = 100_000
 
 
 class _LimitedFile(io.BytesIO):
@@ -42,9 +50,7 @@ class _LimitedFile(io.BytesIO):
 def encode_altered(picture: Image.Image, kind: Literal["jpeg", "png"], source: bytes) -> bytes:
     file, profile = _LimitedFile(), picture.info.get("icc_profile")
     if kind == "png":
-        text = PngImagePlugin.PngInfo()
-        text.add_itxt("XML:com.adobe.xmp", _ALTERED_XMP)
-        picture.save(file, "PNG", compress_level=1, icc_profile=profile, pnginfo=text)
+        _write_png(file, picture, profile)
     else:
         quality = _quality_of(source, picture.size)
         on_white(picture).save(
@@ -58,6 +64,27 @@ def encode_plain(picture: Image.Image) -> bytes:
     file = io.BytesIO()
     picture.save(file, "BMP")
     return file.getvalue()
+
+
+def _write_png(file: io.BytesIO, picture: Image.Image, profile: bytes | None) -> None:
+    """Pillow tries five filters on every row, and takes seven times as long for the same size."""
+    put = partial(PngImagePlugin.putchunk, file)
+    file.write(_PNG_SIGNATURE)
+    put(b"IHDR", struct.pack(">IIBBxxx", *picture.size, 8, _PNG_COLOUR_TYPES[picture.mode]))
+    if profile:
+        put(b"iCCP", b"ICC Profile\0\0", isal_zlib.compress(profile))
+    put(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0", _ALTERED_XMP.encode())
+    packer = isal_zlib.compressobj(1)
+    above = np.zeros((1, picture.width * len(picture.mode)), np.uint8)
+    step = max(_STRIP_PIXELS // picture.width, 1)
+    for top in range(0, picture.height, step):
+        strip = picture.crop((0, top, picture.width, min(top + step, picture.height)))
+        rows = np.asarray(strip).reshape(strip.height, -1)
+        lines = np.insert(np.diff(rows, axis=0, prepend=above), 0, _PNG_UP_FILTER, axis=1)
+        put(b"IDAT", packer.compress(lines.tobytes()))
+        above = rows[-1:]
+    put(b"IDAT", packer.flush())
+    put(b"IEND")
 
 
 def _quality_of(source: bytes, size: tuple[int, int]) -> dict[str, Any]:

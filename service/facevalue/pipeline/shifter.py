@@ -1,4 +1,4 @@
-"""Checks a request's shifts, and fits them to a face with the scorer as a guide."""
+"""Fits a request's shifts to a face, with the scorer as a guide."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,52 +7,29 @@ from typing import NamedTuple
 import numpy as np
 
 from facevalue.arrays import Floats
-from facevalue.errors import InvalidRequestError, UnsupportedWarpError
+from facevalue.errors import UnsupportedWarpError
 from facevalue.faces.encoder import FaceEncoder
 from facevalue.geometry.canvas import Canvas
 from facevalue.geometry.edits import Edit, LearnedEdits
 from facevalue.geometry.field import Field
 from facevalue.geometry.glasses import shows_glasses
 from facevalue.geometry.model import GeometryModel
-from facevalue.geometry.movement import load_shift_directions, shifted
+from facevalue.geometry.movement import load_shift_directions, shift_field, shifted
 from facevalue.geometry.palette import Palette, elements_of, parts_of
-from facevalue.geometry.warp import shift_field
 from facevalue.imaging.photo import Photo
 from facevalue.impressions.fusion_info import FusionInfo
-from facevalue.impressions.scale import Scale
 from facevalue.impressions.scorer import Scorer
-from facevalue.limits import MAX_SHIFT
 from facevalue.pipeline.analysis import AnalysedFace
 from facevalue.pipeline.previews import Previews
 from facevalue.pipeline.steering import Steering
-from facevalue.schema import WarpOptions
+from facevalue.pipeline.warp_plan import Plan, Planner
 from facevalue.traits.reader import Traits
 
 # No pairs show these, but a mix of the other traits' edits moves them.
 _MIXED_TRAITS = ("alert", "cute", "dorky", "electable", "happy", "smug", "well-groomed")
-# An inferred trait can be shifted if a warp carries this much of what it is made of.
-_CARRIED_SHARE = 0.8
-_CARICATURE = 1.5  # times the largest shift of one trait
-_SAME_TRAIT = 0.999
 _GLASSES, _WEARS_GLASSES = "wearing-glasses", 60
 _MOST_PREVIEWS, _MOST_FILES = 4, 4
 _LEAST_STRETCH, _BACK_OFF = 0.45, 0.85
-
-
-class Plan(NamedTuple):
-    """A warp that passed every check that needs no photo."""
-
-    options: WarpOptions
-    shifts: dict[str, float]
-    scales: dict[str, Scale]  # those to shift, then those to hold
-
-    @property
-    def moving(self) -> dict[str, float]:
-        return {text: amount for text, amount in self.shifts.items() if amount}
-
-    @property
-    def steered(self) -> list[str]:
-        return list(dict.fromkeys([*self.moving, *self.options.hold]))
 
 
 class Move(NamedTuple):
@@ -79,7 +56,6 @@ class Shifter:
         scorer: Scorer,
     ) -> None:
         self._geometry = geometry
-        self._traits = traits
         self._scorer = scorer
         self._previews = Previews(bundle, encoder, scorer)
         outputs = FusionInfo.load(bundle).card.outputs
@@ -89,7 +65,6 @@ class Shifter:
             (each.name, each.basis) == (_GLASSES, "inferred") for each in outputs
         )
         self._directions = load_shift_directions(bundle)
-        self._shiftable = set(self._directions)
         self._triangles = np.empty((0, 3), int)
         self._learned: tuple[Palette, Floats] | None = None
         if learned := LearnedEdits.load(bundle):
@@ -100,39 +75,14 @@ class Shifter:
                 (palette, (effects / palette.sizes).T),
                 learned.triangles,
             )
-            self._shiftable |= {*learned.edits, *_MIXED_TRAITS}
-
-    def can_shift(self, scale: Scale) -> bool:
-        return _carried(scale, self._shiftable)
-
-    def plan(self, warp: WarpOptions) -> Plan:
-        shifts = dict(warp.shifts)
-        if warp.trust_shift is not None:
-            shifts["trustworthy"] = shifts.get("trustworthy", 0) + warp.trust_shift
-        texts = [*shifts, *warp.hold]
-        plan = Plan(warp, shifts, dict(zip(texts, self._traits.scales(texts), strict=True)))
-        shiftable = set(self._directions) if warp.method == "shape" else self._shiftable
-        for text in shifts:
-            if not _carried(plan.scales[text], shiftable):
-                raise UnsupportedWarpError(
-                    f"Face shape does not carry {text!r}, so this warp cannot shift it. "
-                    f"These can be shifted: {', '.join(sorted(shiftable)) or 'none'}."
-                )
-        for held in warp.hold:
-            if any(_same(plan.scales[held], plan.scales[text]) for text in plan.moving):
-                raise InvalidRequestError(f"{held!r} cannot be both shifted and held.")
-        lengths = [np.linalg.norm(self._direction(plan.scales[text])) for text in shifts]
-        if np.linalg.norm(self._thesis_move(plan)) > _CARICATURE * MAX_SHIFT * max([0, *lengths]):
-            raise UnsupportedWarpError(
-                "Together these shifts would make a caricature. Ask for less."
-            )
-        return plan
+        edited = [*learned.edits, *_MIXED_TRAITS] if learned else []
+        self.planner = Planner(traits, self._directions, edited)
 
     def by_thesis(
         self, plan: Plan, face: AnalysedFace, size: tuple[int, int], others: Sequence[Floats]
     ) -> Move:
         """`face + shift * w`, the same for every face and not checked."""
-        move, landmarks = self._thesis_move(plan), face.landmarks()
+        move, landmarks = plan.thesis_move, face.landmarks()
         field = shift_field(self._geometry, move, landmarks, size, others)
         if field.folds():
             raise UnsupportedWarpError(
@@ -179,34 +129,29 @@ class Shifter:
                 steering.limit_to(shares := shares * _BACK_OFF)
             return shares, edit
 
-        shares, edit = step()
         for _ in range(_MOST_PREVIEWS):
-            changes = previewed(edit)
-            on_course = steering.on_course(shares, changes)
-            steering.learn(shares, changes)
             shares, edit = step()
-            if on_course:
+            steering.learn(shares, changes := previewed(edit))
+            if steering.on_course(shares, changes):
                 break
 
-        before, best = self._scorer.outputs(face.embedding()), None
+        before, kept = self._scorer.outputs(face.embedding()), []
         for _ in range(_MOST_FILES):
+            shares, edit = step()
             rendered = render(Move(canvas.field(edit), canvas.landmarks(edit)))
             changes = (self._scorer.outputs(rendered.face.embedding()) - before) @ weights
-            if steering.right_way(changes) and (
-                best is None or steering.miss(changes) < steering.miss(best[1])
-            ):
-                best = rendered, changes
-            del rendered
+            if steering.right_way(changes):
+                kept = [min([*kept, (rendered, changes)], key=lambda each: steering.miss(each[1]))]
             if steering.arrived(shares, changes):
                 break
             steering.learn(shares, changes)
-            shares, edit = step()
-        if best is None:
+        if not kept:
             return render(None), {}
-        progress = zip(plan.moving.items(), steering.progress(best[1]).tolist(), strict=True)
-        return best[0], {
+        ((rendered, changes),) = kept
+        made = zip(plan.moving.items(), steering.progress(changes).tolist(), strict=True)
+        return rendered, {
             text: amount if share >= 1 else round(amount * share, 2)
-            for (text, amount), share in progress
+            for (text, amount), share in made
         }
 
     def _shape_palette(self, plan: Plan) -> Palette:
@@ -214,26 +159,5 @@ class Shifter:
         template = self._geometry.template
         names = {name for text in plan.steered for name in plan.scales[text].parts}
         moves = [each for name, each in self._directions.items() if name in names]
-        moves += [each for each in parts_of(self._thesis_move(plan), template) if each.any()]
+        moves += [each for each in parts_of(plan.thesis_move, template) if each.any()]
         return Palette([Edit.of_shape(each) for each in moves], template)
-
-    def _thesis_move(self, plan: Plan) -> Floats:
-        moves = (
-            amount * self._direction(plan.scales[text]) for text, amount in plan.shifts.items()
-        )
-        return sum(moves, np.zeros_like(self._geometry.template))
-
-    def _direction(self, scale: Scale) -> Floats:
-        moves = (share * self._directions.get(name, 0.0) for name, share in scale.parts.items())
-        return np.asarray(sum(moves))
-
-
-def _carried(scale: Scale, names: set[str]) -> bool:
-    carried = sum(abs(share) for name, share in scale.parts.items() if name in names)
-    return carried >= _CARRIED_SHARE * sum(map(abs, scale.parts.values()))
-
-
-def _same(first: Scale, second: Scale) -> bool:
-    """Or opposite."""
-    lengths = np.linalg.norm(first.weights) * np.linalg.norm(second.weights)
-    return bool(abs(first.weights @ second.weights) > _SAME_TRAIT * lengths)

@@ -9,6 +9,7 @@ POINTS_PER_SHIFT = 5.0
 # A file scores a little above or below its preview, so the aim is past what is promised.
 _AIM, _FURTHEST = 1.14, 1.45
 _NEAR_AIM = 0.07
+_NOISE_POINTS = 0.3  # an overshoot so small is not worth another try
 _LEAST_POINTS = 0.1  # scores are given to a tenth
 _HELD_SHARE = 1 / 3  # of the wanted change
 _HELD_SHARE_OF_PREVIEW = 0.15
@@ -89,8 +90,9 @@ class Steering:
         progress, (least, most) = self.progress(changes), bounds
         no_room = self._palette.size(shares) > 0.98 * self._largest
         far_enough = no_room or progress.min() >= least
+        too_far = (abs(changes) > most * abs(self._wanted) + _NOISE_POINTS)[self._moved].any()
         level = self._drift(changes) < drift
-        return bool(self.right_way(changes) and far_enough and progress.max() <= most and level)
+        return bool(self.right_way(changes) and far_enough and not too_far and level)
 
     def _solved(self) -> Floats:
         cheapest = np.linalg.solve(self._cost, self._effects)

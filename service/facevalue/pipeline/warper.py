@@ -13,8 +13,9 @@ from facevalue.pipeline.analysis import AnalysedFace, Analysis
 from facevalue.pipeline.memory_gate import MemoryGate
 from facevalue.pipeline.second_look import Scoring, found_again
 from facevalue.pipeline.selection import centre_of
-from facevalue.pipeline.shifter import Move, Plan, Rendered, Shifter
+from facevalue.pipeline.shifter import Move, Rendered, Shifter
 from facevalue.pipeline.sweep import DistanceWarper
+from facevalue.pipeline.warp_plan import Plan
 from facevalue.schema import Warp, WarpOptions
 
 
@@ -34,10 +35,10 @@ class Warper:
         self._metrics = metrics
 
     def can_shift(self, scale: Scale) -> bool:
-        return self._shifter.can_shift(scale)
+        return self._shifter.planner.can_shift(scale)
 
     def plan(self, warp: WarpOptions) -> Plan:
-        return self._shifter.plan(warp)
+        return self._shifter.planner.plan(warp)
 
     def warp(
         self,
