@@ -47,7 +47,7 @@ class Planner:
     def can_shift(self, scale: Scale, method: str = "appearance") -> bool:
         shares = {name: abs(share) for name, share in scale.parts.items()}
         carried = sum(shares[name] for name in shares if name in self._shiftable[method])
-        return carried >= _CARRIED_SHARE * sum(shares.values())
+        return bool(carried >= _CARRIED_SHARE * sum(shares.values()))
 
     def plan(self, warp: WarpOptions) -> Plan:
         shifts = dict(warp.shifts)
