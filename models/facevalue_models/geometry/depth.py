@@ -95,7 +95,8 @@ def with_fitted_depth(
             reproject(head, source.metres, target.metres).field(picture.size).apply(picture)
             wanted = (target.landmarks - target.landmarks.mean(axis=0))[:, :2]
             weight = _NEARER_WEIGHT if target.metres < source.metres else 1
-            return weight * (aligned(marks(np.asarray(picture))[:, :2], wanted) - wanted)
+            seen = aligned(marks(np.asarray(picture))[:, :2], wanted)
+            return np.asarray(weight * (seen - wanted))
 
         return np.ravel(parallel.each(miss, trials, "Fitting depth"))
 
@@ -127,8 +128,8 @@ def _photograph(
     face = np.zeros(head.texture.shape[:2], np.float32)
     cv2.fillConvexPoly(face, cv2.convexHull(head.texels[under].astype(np.int32)), 1)
     skin = np.median(head.texture[face > 0], axis=0)
-    face = cv2.GaussianBlur(cv2.erode(face, np.ones((13, 13))), (0, 0), 4)[..., None]
-    texture = (head.texture * face + skin * (1 - face)).astype(np.uint8)
+    share = cv2.GaussianBlur(cv2.erode(face, np.ones((13, 13))), (0, 0), 4)[..., None]
+    texture = (head.texture * share + skin * (1 - share)).astype(np.uint8)
     values = np.column_stack([head.texels, lighting(head.vertices, triangles)])
     seen = rasterise(shot.project(head.vertices), triangles, values, shot.size)
     grey = np.full((shot.size, shot.size, 3), 110, np.uint8)

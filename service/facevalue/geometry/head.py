@@ -73,6 +73,7 @@ def measure_head(
     away = placement.rotation[2]
     depths = np.column_stack([model.template[:, :2], model.depth]) @ away
     eye_depth = depths[LEFT_EYE + RIGHT_EYE].mean()
+    reach: Floats
     if person:
         empty = (person.at(samples) < _SURELY_PERSON) & (edge < RADII)
         empty[:, -1] = True

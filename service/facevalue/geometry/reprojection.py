@@ -61,10 +61,10 @@ class Reprojection:
         eyes, px_per_metre = self.head.eyes, self.head.px_per_metre
         offsets = (by_ray[..., None] * DIRECTIONS[:, None] * px_per_metre).astype(np.float32)
         across, down = cv2.split(((points - eyes) / px_per_metre).astype(np.float32))
-        radius, angle = cv2.cartToPolar(across, down)
-        column, row = radius / float(RADII[1]), angle * (RAYS / math.tau)
+        steps = np.array([[[RADII[1]]], [[math.tau / RAYS]]], np.float32)
+        column, row = np.array(cv2.cartToPolar(across, down), np.float32) / steps
         closed = np.vstack([offsets, offsets[:1]])
-        return np.asarray(cv2.remap(closed, column, row, cv2.INTER_LINEAR))
+        return np.asarray(cv2.remap(closed, column, row, cv2.INTER_LINEAR), np.float32)
 
 
 def reproject(head: Head, from_m: float, to_m: float) -> Reprojection:
@@ -90,6 +90,7 @@ def _wanted(head: Head, start: float, end: float, still: float) -> Floats:
     edge_depth = head.depth[:, -1:]
     at_edge = head.edge * growth(edge_depth)
     at_outline = head.outline * growth(np.maximum(head.outline_depth, edge_depth))
+    # An outline grows only a little, and beside the jaw only where there is an ear or hair to grow.
     hair = head.outline - head.edge
     most = np.minimum(hair / _ROOM_PER_MOVE + head.skull * _MOST_COVERED, _MOST_COVERED)
     at_outline = np.minimum(at_outline, np.maximum(at_edge + most, most * head.skull))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -32,11 +31,6 @@ _LEAST_SPAN = 0.1  # of nearness, for a curve to be drawn through it
 _NOISE = 0.1
 
 
-class Reached(NamedTuple):
-    landmarks: Floats  # (468, 3), where they now are
-    reached_m: float
-
-
 class DistanceWarper:
     def __init__(
         self, bundle: Path, geometry: GeometryModel, encoder: FaceEncoder, memory: MemoryGate
@@ -54,11 +48,11 @@ class DistanceWarper:
         others: Sequence[Floats],
         from_m: float,
         to_m: float,
-    ) -> Reached:
+    ) -> Reprojection:
         """In place, on the whole upright picture."""
         reprojection = reproject(self._head(picture, face.landmarks(), others), from_m, to_m)
         reprojection.field(picture.size).apply(picture)
-        return Reached(reprojection.moved(face.landmarks()), reprojection.reached_m)
+        return reprojection
 
     def swept(
         self, image: bytes, analysis: Analysis, index: int, from_m: float, score: Scoring
