@@ -11,6 +11,7 @@ from facevalue.cli.predict import predict
 from facevalue.cli.report import report
 from facevalue.cli.running import new_app, run
 from facevalue.cli.score import score
+from facevalue.cli.stimuli import stimuli
 
 app = new_app(
     "Predicts the first impressions that viewers form of a face: their biases, never what a "
@@ -41,6 +42,7 @@ def _options(
 app.command()(predict)
 app.command()(score)
 app.command()(report)
+app.command()(stimuli)
 
 
 @app.command()

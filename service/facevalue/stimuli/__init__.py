@@ -1,0 +1,1 @@
+"""Stimulus sets: each face of a folder at several levels, with the manipulation check."""
