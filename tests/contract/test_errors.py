@@ -13,7 +13,7 @@ from tests.support.photos import CAT, PORTRAIT, encoded
 def refusal(client, image=PORTRAIT, **options):
     """Sent past the client's own checks, so that it is the server that refuses."""
     with pytest.raises(FaceValueError) as raised:
-        client._send(Call(Prediction, image, Options(**options)))
+        client._send(Call(Prediction, [image], Options(**options)))
     return raised.value
 
 
