@@ -54,15 +54,23 @@ class Curved:
             readings, np.array(knots), Linear(linalg.block_diag(*slopes).T, np.array(levels))
         )
 
+    @classmethod
+    def through(cls, readings: Linear, inner: Floats, heights: Floats) -> "Curved":
+        """Each reading gives `heights` at its (readings, segments - 1) knots, and is flat past."""
+        slopes = np.pad(np.diff(heights) / np.diff(inner), ((0, 0), (1, 1)))
+        knots = np.pad(inner, ((0, 0), (1, 1)), constant_values=(-_ENDLESS, _ENDLESS))
+        levels = heights[0] - (slopes[:, 1:] * inner).sum(axis=1)
+        return cls(readings, knots, Linear(linalg.block_diag(*slopes).T, levels))
+
     def __call__(self, embeddings: Floats) -> Floats:
         ramps = _ramps(self.readings(embeddings), self.knots)
         return self.mix(ramps.reshape(*ramps.shape[:-2], self.knots[:, 1:].size))
 
-    def beside(self, other: Linear) -> "Curved":
-        added = Curved.straight(other)
+    def beside(self, other: "Linear | Curved") -> "Curved":
+        added = other if isinstance(other, Curved) else Curved.straight(other)
         weights = linalg.block_diag(self.mix.weights, added.mix.weights)
         return Curved(
-            self.readings.beside(other),
+            self.readings.beside(added.readings),
             np.vstack([self.knots, added.knots]),
             Linear(weights, np.append(self.mix.bias, added.mix.bias)),
         )

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import linalg
 
 from facevalue.arrays import Floats
 from facevalue.geometry.model import GeometryModel
@@ -28,9 +27,9 @@ from facevalue_models.features import Extractor
 from facevalue_models.impressions import public_viewers, uncertainty, unrated
 from facevalue_models.impressions.corpus import Corpus
 from facevalue_models.impressions.maps import Curved
-from facevalue_models.impressions.prompts import TextTower
 from facevalue_models.impressions.public_fit import PublicFit, realness
 from facevalue_models.impressions.tensor import TensorFusion
+from facevalue_models.impressions.visible import visible_traits
 from facevalue_models.impressions.warpable import shift_directions
 
 _DESCRIPTIONS = {
@@ -41,9 +40,9 @@ _DESCRIPTIONS = {
     "outdoors": "Whether the photo seems taken outdoors.",
     "looks-like-you": "How much the average rater thought the face resembled their own.",
 }
+_VISIBLE = "From absent to plain to see."
 _LICENCE = "CC BY-NC-SA 4.0 (non-commercial), inherited from One Million Impressions"
 _ADULT_AGE = 18
-_VISIBLE_ERROR = 0.5 * INFERRED_SPREAD
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def train_impressions(data: Path, extractor: Extractor, weights: Path, out: Path
     corpus, vocabulary = fit.corpus, Vocabulary.load(weights / "text")
     population = percentile_population(corpus)
     rated = _rated_traits(fit, vocabulary)
-    traits = with_inferred_traits(rated, corpus, extractor, psa, vocabulary)
+    traits = with_inferred_traits(rated, corpus, psa, vocabulary)
 
     fields = public_viewers.viewer_fields(corpus, psa)
     fusion = TensorFusion.for_average_viewer(
@@ -69,12 +68,13 @@ def train_impressions(data: Path, extractor: Extractor, weights: Path, out: Path
         traits.errors,
         realness(corpus.space, corpus.in_first_study),
     )
+    visible = set(traits.scores) - {*rated.scores, *unrated.PSA_INFERRED}
     outputs = [
         Output(
             name,
             "rated" if name in rated.scores else "inferred",
             public_viewers.add_viewer_effects(fusion, name, corpus, traits.scores, psa, fields),
-            _DESCRIPTIONS.get(name, ""),
+            _DESCRIPTIONS.get(name, _VISIBLE if name in visible else ""),
         )
         for name in traits.scores
     ]
@@ -105,27 +105,25 @@ def _rated_traits(fit: PublicFit, vocabulary: Vocabulary) -> Traits:
 
 
 def with_inferred_traits(
-    rated: Traits, corpus: Corpus, extractor: Extractor, psa: pd.DataFrame, vocabulary: Vocabulary
+    rated: Traits, corpus: Corpus, psa: pd.DataFrame, vocabulary: Vocabulary
 ) -> Traits:
     """Adds PSA001's traits, as mixes of the rated ones, and the visible ones."""
     population, count = percentile_population(corpus), rated.scores.shape[1]
     known = rated.scores[population]
     to_mixed = unrated.psa_mixes(psa, vocabulary, known) / known.std().to_numpy()[:, None]
-    visible = unrated.visible_traits(TextTower(), extractor)
-    raw = np.hstack([rated.scores.to_numpy() @ to_mixed, visible(corpus.as_served)])
+    raw = rated.scores.to_numpy() @ to_mixed
     stretch = INFERRED_SPREAD / raw[population].std(axis=0)
     offset = INFERRED_CENTRE - raw[population].mean(axis=0) * stretch
-
-    to_inferred = linalg.block_diag(to_mixed, np.eye(len(unrated.VISIBLE))) * stretch
-    model = rated.model.beside(visible).then(
-        np.hstack([np.eye(len(to_inferred), count), to_inferred]),
-        np.append(np.zeros(count), offset),
+    model = rated.model.then(
+        np.hstack([np.eye(count), to_mixed * stretch]), np.append(np.zeros(count), offset)
     )
-    scores = rated.scores.copy()
-    scores[[*unrated.PSA_INFERRED, *unrated.VISIBLE]] = raw * stretch + offset
-    mixed_errors = mixed_error(rated.errors, to_mixed) * stretch[: to_mixed.shape[1]]
-    visible_errors = np.full((2, len(unrated.VISIBLE)), _VISIBLE_ERROR)
-    return Traits(model, scores, np.hstack([rated.errors, mixed_errors, visible_errors]))
+    mixed = pd.DataFrame(raw * stretch + offset, columns=list(unrated.PSA_INFERRED))
+    visible, seen, errors = visible_traits(corpus)
+    return Traits(
+        model.beside(visible),
+        pd.concat([rated.scores, mixed, seen], axis=1),
+        np.hstack([rated.errors, mixed_error(rated.errors, to_mixed) * stretch, [errors, errors]]),
+    )
 
 
 def _trials_on_altered_photos(

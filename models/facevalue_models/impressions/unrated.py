@@ -1,4 +1,4 @@
-"""Outputs that OMI's raters never gave: from PSA001's trait structure, and from SigLIP's text."""
+"""Outputs that OMI's raters never gave, from PSA001's trait structure."""
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,6 @@ from sklearn.linear_model import Ridge
 from facevalue.arrays import Floats
 from facevalue.traits.lexicon import mix_of
 from facevalue.traits.vocabulary import Vocabulary
-from facevalue_models.features import Extractor
-from facevalue_models.impressions.maps import Linear
-from facevalue_models.impressions.prompts import TextTower
 
 # PSA001's column for each of our traits, and its sign.
 PSA_RATED = {
@@ -28,19 +25,6 @@ PSA_INFERRED = {
 # PSA001's faces are all young and neutral, so its structure only refines the vocabulary's.
 _PSA_SHARE = 0.4
 _PSA_RIDGE = 0.15
-
-VISIBLE = {
-    "smiling": ("a smiling person", "a person with a neutral face"),
-    "bearded": ("a person with a beard", "a person"),
-    "wearing-glasses": ("a person wearing glasses", "a person"),
-    "wearing-makeup": ("a person wearing makeup", "a person"),
-    "wearing-a-hat": ("a person wearing a hat", "a person"),
-    "bald": ("a bald person", "a person"),
-    "grey-haired": ("a person with grey hair", "a person with hair"),
-    "curly-haired": ("a person with curly hair", "a person with straight hair"),
-    "formal": ("a person in a formal suit", "a person in casual clothes"),
-}
-_FRAMES = ("a photo of {}.", "a portrait of {}.", "a close-up of {}.")
 
 
 def psa_in_our_terms(psa: pd.DataFrame) -> pd.DataFrame:
@@ -73,14 +57,3 @@ def psa_mixes(psa: pd.DataFrame, vocabulary: Vocabulary, scores: pd.DataFrame) -
             + _PSA_SHARE * measured / abs(measured).sum()
         )
     return np.array(columns).T
-
-
-def visible_traits(tower: TextTower, extractor: Extractor) -> Linear:
-    """Unscaled: how much better the first prompt fits the pooled output than the second."""
-    prompts = [
-        frame.format(each) for pair in VISIBLE.values() for each in pair for frame in _FRAMES
-    ]
-    poles = tower.sentences(prompts).reshape(len(VISIBLE), 2, len(_FRAMES), -1).mean(axis=2)
-    weights = np.zeros((extractor.width, len(VISIBLE)), np.float32)
-    weights[extractor.part("pooled")] = (poles[:, 0] - poles[:, 1]).T
-    return Linear(weights, np.zeros(len(VISIBLE)))
