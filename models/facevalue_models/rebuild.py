@@ -4,14 +4,14 @@ from collections.abc import Collection
 from pathlib import Path
 
 from facevalue.bundle.shipped import networks_bundle
-from facevalue.traits.vocabulary import save_embeddings
 from facevalue_exporter.encoders import ENCODERS
 from facevalue_models.encoder.calibration import calibrate_towers
 from facevalue_models.encoder.distillation import distil
 from facevalue_models.errors import required
-from facevalue_models.features import Extractor, upstream_sentence_encoder
+from facevalue_models.features import Extractor
 from facevalue_models.geometry.train import train_appearance, train_geometry
 from facevalue_models.impressions.train import train_impressions
+from facevalue_models.impressions.word_lists import rebuild_text
 from facevalue_models.quality.train import train_quality
 
 _BY_ENCODER = {
@@ -24,7 +24,7 @@ _BY_ENCODER = {
 def rebuild(data: Path, weights: Path, encoders: Collection[str], parts: Collection[str]) -> None:
     chosen = {name: each for name, each in ENCODERS.items() if name in encoders}
     if "text" in parts:
-        save_embeddings(weights / "text", upstream_sentence_encoder())
+        rebuild_text(weights / "text")
     for name, encoder in chosen.items() if "encoder" in parts else ():
         if encoder.teacher:
             distil(encoder, data, weights / "encoders" / name)

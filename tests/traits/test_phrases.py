@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from facevalue.errors import RestrictedTraitError, UnknownTraitError
 from facevalue.schema import Options
+from facevalue.traits.photo_words import photo_phrases
 from facevalue.traits.vocabulary import Vocabulary, embed_words, load_embeddings
 from facevalue_models.evaluation.phrases import phrase_rates
 from facevalue_models.features import upstream_sentence_encoder
@@ -63,7 +64,8 @@ def test_nonsense_is_refused(predictor, phrase):
 
 
 def test_rates_on_phrases_written_without_sight_of_the_vocabulary(predictor):
-    rates = {name: good / total for name, (good, total) in phrase_rates(predictor).items()}
+    counts = phrase_rates(predictor)
+    rates = {name: good / total for name, (good, total) in counts.items() if total}
     assert rates["ordinary phrases answered"] >= 0.9
     assert rates["of those, the right way"] >= 0.97
     assert rates["restricted phrases refused"] >= 0.95
@@ -89,10 +91,11 @@ def test_the_stored_phrase_embeddings_are_current(bundle):
         load_embeddings(bundle),
         upstream_sentence_encoder(),
     )
-    assert len(stored) == len(entries)
+    phrases = [*(each.words for each in entries), *photo_phrases()]
+    assert len(stored) == len(phrases)
     assert all(
-        embed_words(encoder, each.words) @ row > 0.99
-        for each, row in zip(entries[::40], stored[::40], strict=True)
+        embed_words(encoder, words) @ row > 0.99 * np.linalg.norm(row)
+        for words, row in zip(phrases[::100], stored[::100], strict=True)
     )
 
 

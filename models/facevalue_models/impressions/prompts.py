@@ -7,6 +7,7 @@ import torch
 import transformers
 
 from facevalue.arrays import Floats
+from facevalue_exporter.hub import HubTensors
 from facevalue_exporter.upstream import SIGLIP_BASE
 
 _TEMPLATES = (
@@ -18,9 +19,9 @@ _TEMPLATES = (
 
 
 class TextTower:
-    def __init__(self) -> None:
+    def __init__(self, source: HubTensors = SIGLIP_BASE) -> None:
         transformers.logging.set_verbosity_error()
-        name, revision = SIGLIP_BASE.repository, SIGLIP_BASE.revision
+        name, revision = source.repository, source.revision
         self._model = transformers.SiglipTextModel.from_pretrained(name, revision=revision).eval()
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
 

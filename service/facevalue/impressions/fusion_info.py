@@ -25,6 +25,11 @@ class Output(msgspec.Struct, frozen=True):
     viewer_fields: list[str] = []
     description: str = ""
 
+    @property
+    def in_years(self) -> bool:
+        """A user's own `age` ratings may be on any scale."""
+        return self.name == "age" and "years" in self.description
+
 
 class ErrorCurve(msgspec.Struct, frozen=True):
     """Extra error, as a share of the spread between faces, at each value of `at`."""

@@ -45,8 +45,7 @@ class Scorer:
         self._degradation = card.degradation
         self._widening = Widening(folder, [output.name for output in card.outputs])
         self._anyone = encode_viewer(card.viewer_fields, None)
-        # A user's own `age` ratings may be on any scale.
-        in_years = [each.name == "age" and "years" in each.description for each in card.outputs]
+        in_years = [each.in_years for each in card.outputs]
         self.apparent_age = partial(self._output, in_years.index(True)) if any(in_years) else None
 
     def outputs(self, embedding: Floats) -> Floats:

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 
 def plain(text: str) -> str:
+    if text.isascii():
+        return text.replace("`", "'").lower()
     decomposed = unicodedata.normalize("NFKD", re.sub("[\u2018\u2019\u00b4`]", "'", text))
     visible = (each for each in decomposed if unicodedata.category(each) not in ("Mn", "Cf"))
     return "".join(visible).casefold()

@@ -1,1 +1,1 @@
-"""English trait text to the scale that scores it."""
+"""Trait text to the scale that scores it."""

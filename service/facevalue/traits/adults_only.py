@@ -10,12 +10,13 @@ from functools import cached_property
 import numpy as np
 
 from facevalue.arrays import Floats
+from facevalue.traits.languages import translations
 from facevalue.traits.sentences import SentenceEncoder
 from facevalue.traits.vocabulary import Vocabulary, embed_words
 from facevalue.traits.wording import Words, content_of, words_of
 
 # The vocabulary's concepts whose every phrase, for or against, is about appeal.
-_CONCEPTS = ("attractive", "cute", "dateable")
+_CONCEPTS = ("attractive", "cute", "dateable", "flirtatious")
 _WORD_STARTS = """[a-z]*sex att?rac?[kt] beaut handsome pretti gorgeous ugl[iy] flirt coquet romanc
     romantic seduc sensu[ao] sultr erotic arous allur desirab lust(?!er|re) lasciv lewd lecher libid
     horn[iy] kink fetish porn nud(?:e|it) naked virgin chast promisc slut whor[ei] skank fuck(?!ing)
@@ -49,9 +50,10 @@ class AdultsOnly:
         self, vocabulary: Vocabulary, encoder: SentenceEncoder, outputs: list[str]
     ) -> None:
         self._encoder = encoder
-        self._listed = {content_of(each.words) for each in vocabulary.entries}
-        self._phrases = {each.words for each in vocabulary.entries if each.concept in _CONCEPTS}
-        self._outputs = {name for name in outputs if self._is_about_appeal(words_of(name))}
+        entries = vocabulary.entries + vocabulary.newer_entries
+        self._listed = {each.words for each in entries}
+        self._phrases = {each.words for each in entries if each.concept in _CONCEPTS}
+        self._outputs = set(filter(self._is_named_for_appeal, outputs))
 
     def covers(self, wordings: Iterable[Words], label: str, parts: dict[str, float]) -> bool:
         """`wordings` are what was typed and may have been meant, `label` is how that was read,
@@ -64,11 +66,16 @@ class AdultsOnly:
             or any(map(self._is_about_appeal, wordings))
         )
 
+    def _is_named_for_appeal(self, output: str) -> bool:
+        words = words_of(output)
+        wordings = [words] if words in self._listed else [words, *translations(output)]
+        return any(map(self._is_about_appeal, wordings))
+
     def _is_about_appeal(self, words: Words) -> bool:
         content = content_of(words)
         if _WORDS.search(" ".join(words)) or words in self._phrases or content in self._phrases:
             return True
-        if content in self._listed:  # as "hot-headed" is
+        if words in self._listed or content in self._listed:  # as "hot-headed" is
             return False
         spans = (
             each[start:end]

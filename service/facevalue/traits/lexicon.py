@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import cast
+from functools import cache, cached_property
 
 import numpy as np
-import Stemmer
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from facevalue.arrays import Floats
 from facevalue.impressions.fusion_info import FusionInfo
-from facevalue.traits.vocabulary import Entry, Vocabulary
+from facevalue.traits.photo_words import photo_phrases
+from facevalue.traits.vocabulary import Vocabulary
+from facevalue.traits.word_forms import synonymous_forms
 from facevalue.traits.wording import FILLER, NEGATORS, Words, content_of, words_of
 
 
@@ -19,13 +18,20 @@ from facevalue.traits.wording import FILLER, NEGATORS, Words, content_of, words_
 class Meaning:
     """`weights` is over the standardised outputs, or None where the phrase is refused.
 
-    `exact` says that the phrase names one output itself, not something like it.
+    `exact` says that the phrase names one output itself, not something like it. `told_by` is
+    set where it is about the photo, and names the part of a face's answer to look at instead.
     """
 
     label: str
     weights: Floats | None
     exact: bool = False
     restricted: bool = False
+    told_by: str = ""
+
+    @property
+    def is_known(self) -> bool:
+        """Answered, or refused for a reason."""
+        return self.weights is not None or self.restricted or bool(self.told_by)
 
     def negated(self) -> "Meaning":
         if self.weights is None:
@@ -42,53 +48,58 @@ _MIX_RIDGE = 0.6
 class Lexicon:
     def __init__(self, vocabulary: Vocabulary, fusion_info: FusionInfo) -> None:
         names = [output.name for output in fusion_info.card.outputs]
+        self.output_count = len(names)
         self._correlation = np.atleast_2d(np.corrcoef(fusion_info.reference, rowvar=False))
+        variances, axes = np.linalg.eigh(self._correlation)
+        self._root = axes * np.sqrt(variances.clip(0))
         own = {
             words_of(name): Meaning(name, unit, exact=True)
             for name, unit in zip(names, np.eye(len(names)), strict=True)
         }
         self.concepts = _concept_meanings(vocabulary, own, self._correlation)
-        self.of_entries = [self._meaning_of(entry) for entry in vocabulary.entries]
-        listed = [entry.words for entry in vocabulary.entries]
+        meaning_of = cache(self._meaning_of)
+        self.of_entries = [meaning_of(*entry[1:]) for entry in vocabulary.entries]
         # Reversed, so that a restricted phrase wins over a concept that lists it too.
-        self.phrases = dict(zip(listed[::-1], self.of_entries[::-1], strict=True)) | own
+        listed = reversed(vocabulary.entries + vocabulary.newer_entries)
+        self.phrases = {entry.words: meaning_of(*entry[1:]) for entry in listed}
+        self.phrases |= {words: about_the_photo(field) for words, field in photo_phrases().items()}
+        self.phrases |= own
 
-        self._stemmer = Stemmer.Stemmer("english", 0)
-        self._by_content: dict[Words, list[Meaning]] = defaultdict(list)
-        self._by_stem: dict[Words, list[Meaning]] = defaultdict(list)
-        for words, meaning in self.phrases.items():
-            content = content_of(words)
-            # "not from here" may be restricted without "here" being so.
-            if set(content) - NEGATORS and (meaning.weights is not None or content == words):
-                self._by_content[content].append(meaning)
-                self._by_stem[self._stems(content)].append(meaning)
-        known = {word for words in self.phrases for word in words} | FILLER | NEGATORS
-        self._known_words = sorted(known)
+    def find(self, words: Words) -> Meaning | None:
+        """The meaning of listed phrases that differ at most in framing, hyphens or an ending."""
+        if found := self.phrases.get(words) or self._by_content(content_of(words)):
+            return found
+        *first, last = content_of(words) or ("",)
+        forms = ((*first, each) for each in synonymous_forms(last))
+        return next(filter(None, map(self._by_content, forms)), None)
 
-    def loosely(self, words: Words) -> Meaning | None:
-        """The meaning of listed phrases that differ only in framing or endings, if they agree."""
-        content = content_of(words)
-        found = self._by_content.get(content) or self._by_stem.get(self._stems(content))
-        if not found:
+    @cached_property
+    def known_words(self) -> dict[str, None]:
+        """In a fixed order."""
+        words = {word for words in self.phrases for word in words} | FILLER | NEGATORS
+        return dict.fromkeys(sorted(words))
+
+    def _by_content(self, content: Words) -> Meaning | None:
+        if not set(content) - NEGATORS:
             return None
-        best = max(found, key=lambda meaning: meaning.exact)
-        agreed = all(each is best or self.agreement(best, each) > _AGREEING for each in found)
+        if listed := self.phrases.get(content):
+            return listed
+        found = self._unframed.get("".join(content), [])
+        best = max(found, key=lambda meaning: meaning.exact, default=None)
+        agreed = best and all(self.agreement(best, each) > _AGREEING for each in found)
         return best if agreed else None
 
-    def respellings(self, word: str) -> list[str]:
-        """The closest known words, if a slip of the fingers could explain the difference."""
-        allowed = 0 if len(word) < 4 else 1 if len(word) < 8 else 2
-        near = process.extract(
-            word, self._known_words, scorer=OSA.distance, score_cutoff=allowed, limit=6
-        )
-        # A different start is usually a different word, and often the opposite one.
-        likely = [
-            (known, distance)
-            for known, distance, _ in near
-            if known[0] == word[0] or known[:2] == word[1::-1] or known[1:] == word
-        ]
-        closest = [known for known, distance in likely if distance == likely[0][1]]
-        return [known for known in closest if (known,) in self.phrases] or closest
+    @cached_property
+    def _unframed(self) -> dict[str, list[Meaning]]:
+        """Without spaces, as "hard working" and "hardworking" are one."""
+        index = defaultdict(list)
+        for words, meaning in self.phrases.items():
+            index["".join(words)].append(meaning)
+            # "not from here" may be restricted without "here" being so, and "a ten" is not "ten".
+            content = content_of(words)
+            if meaning.weights is not None and 1 < len(content) < len(words):
+                index["".join(content)].append(meaning)
+        return index
 
     def agreement(self, first: Meaning, second: Meaning) -> float:
         """How the two would correlate across faces. Refusals agree only with their own kind."""
@@ -101,20 +112,21 @@ class Lexicon:
     def spread(self, weights: Floats) -> float:
         return float(np.sqrt(max(float(weights @ self._correlation @ weights), 1e-12)))
 
-    def _meaning_of(self, entry: Entry) -> Meaning:
-        if entry.sign == 0:
-            return Meaning(entry.concept, None, restricted=entry.restricted)
-        meaning = self.concepts.get(entry.concept, UNKNOWN)
-        if entry.sign < 0:
-            return meaning.negated()
-        return replace(meaning, exact=meaning.exact and entry.same)
+    def profiles(self, weights: Floats) -> Floats:
+        """Rows of weights as unit vectors, whose products are their agreements."""
+        rows = weights @ self._root
+        return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True).clip(1e-6))
 
-    def _stems(self, words: Words) -> Words:
-        # The stemmer drops "-ful" but not "-less", and would make "careful" one with "caring".
-        return tuple(
-            word if word.endswith("ful") else cast(str, self._stemmer.stemWord(word))
-            for word in words
-        )
+    def _meaning_of(self, concept: str, sign: int, same: bool, restricted: bool) -> Meaning:
+        if sign == 0:
+            return Meaning(concept, None, restricted=restricted)
+        meaning = self.concepts.get(concept, UNKNOWN)
+        return replace(meaning, exact=meaning.exact and same) if sign > 0 else meaning.negated()
+
+
+@cache
+def about_the_photo(told_by: str) -> Meaning:
+    return Meaning("the photo", None, told_by=told_by)
 
 
 def _concept_meanings(
@@ -122,7 +134,7 @@ def _concept_meanings(
 ) -> dict[str, Meaning]:
     """A concept is the output that one of its phrases names, or else its mix of rated traits."""
     meanings: dict[str, Meaning] = {}
-    for entry in vocabulary.entries:
+    for entry in vocabulary.entries + vocabulary.newer_entries:
         if entry.sign and entry.words in own and entry.concept not in meanings:
             output = own[entry.words]
             signed = output if entry.sign > 0 else output.negated()

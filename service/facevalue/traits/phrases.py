@@ -1,21 +1,30 @@
 """Reads trait text: the surest method first, and a refusal rather than a guess at the sign."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 import numpy as np
 
-from facevalue.traits.lexicon import UNKNOWN, Lexicon, Meaning
+from facevalue.traits.dictionary import is_english, is_foreign
+from facevalue.traits.languages import foreign_mentions, translations
+from facevalue.traits.lexicon import UNKNOWN, Lexicon, Meaning, about_the_photo
 from facevalue.traits.neighbours import Neighbours
+from facevalue.traits.photo_words import PHOTO_NOUNS, field_for, is_literal
 from facevalue.traits.sentences import SentenceEncoder
+from facevalue.traits.typos import corrections
+from facevalue.traits.word_forms import opposite_forms, synonymous_forms
 from facevalue.traits.wording import (
+    BEARERS,
     CONJUNCTIONS,
     FILLER,
-    NEGATING_PREFIXES,
+    INTENSIFIERS,
     NEGATORS,
     OPPOSITE_MODIFIERS,
+    REVERSING_ADVERBS,
     Words,
     content_of,
+    is_code,
+    words_of,
 )
 
 _LONGEST_PHRASE = 8
@@ -30,30 +39,57 @@ class PhraseReader:
         self._neighbours = neighbours
         self._encoder = encoder
 
-    def read(self, words: Words) -> Meaning:
-        if listed := self._lexicon.phrases.get(words):
-            return listed
-        readings = [self._read_spelt(each) for each in self.respellings(words)]
-        answered = [each for each in readings if each.weights is not None or each.restricted]
-        if not answered:
-            return UNKNOWN
-        if all(self._lexicon.agreement(answered[0], each) > _AGREEING for each in answered):
-            return answered[0]
-        return UNKNOWN
+    def read(self, text: str) -> tuple[Meaning, Sequence[Words]]:
+        """The meaning, and the English wordings that the text may stand for."""
+        words = words_of(text)
+        listed = self._lexicon.phrases.get(words)
+        # Its accents tell "posé" from "pose", though not from a bundle's own name for a trait.
+        if listed and (text.isascii() or listed.exact or not translations(text)):
+            return listed, [words]
+        if is_code(text):
+            return UNKNOWN, []
+        if translated := translations(text):
+            return self._agreed(translated), translated
+        respelt = list(islice(product(*map(self._spellings, words)), _MOST_RESPELLINGS))
+        meaning = self._agreed(respelt)
+        if not meaning.is_known and not self.is_english(words):
+            mentioned = map(self._lexicon.phrases.get, sorted(foreign_mentions(text)))
+            meaning = next((each for each in mentioned if each and each.restricted), UNKNOWN)
+        return meaning, [words, *respelt]
 
-    def respellings(self, words: Words) -> Iterator[Words]:
-        """What may have been meant."""
-        return islice(product(*(self._spellings(word) for word in words)), _MOST_RESPELLINGS)
+    def is_english(self, words: Words) -> bool:
+        return all(map(self._is_english_word, words))
+
+    def _is_english_word(self, word: str) -> bool:
+        return word in self._lexicon.known_words or (
+            not is_foreign(word)
+            and any(map(is_english, (word, *synonymous_forms(word), *opposite_forms(word))))
+        )
 
     def _spellings(self, word: str) -> list[str]:
-        if self._encoder.is_common_word(word) or self._known((word,)) or self._by_affix(word):
+        real = is_english(word) or self._encoder.is_common_word(word)
+        if real or word in self._lexicon.known_words or self._word(word):
             return [word]
-        return self._lexicon.respellings(word) or [word]
+        found = corrections(word, self._lexicon.known_words.keys(), is_foreign(word))
+        return [each for each in found if (each,) in self._lexicon.phrases] or found or [word]
+
+    def _agreed(self, wordings: Sequence[Words]) -> Meaning:
+        known = [each for each in map(self._read_spelt, wordings) if each.is_known]
+        if known and all(self._lexicon.agreement(known[0], each) > _AGREEING for each in known):
+            return known[0]
+        return next((each for each in known if each.restricted), UNKNOWN)
 
     def _read_spelt(self, words: Words) -> Meaning:
-        mentioned = list(self._mentions(words))
-        if restricted := next((each for each in mentioned if each.restricted), None):
-            return restricted
+        if listed := self._lexicon.phrases.get(words):
+            return listed
+        mentions = dict(self._mentions(words))
+        if all(len(each) == 1 for each in mentions) and is_literal(words):
+            return about_the_photo(field_for(words))
+        if (plainer := self._without_intensifiers(words, mentions)) != words:
+            return self._read_spelt(plainer)
+        refusals = [each for each in mentions.values() if each.is_known and each.weights is None]
+        if refusals:
+            return max(refusals, key=lambda each: each.restricted)
         if framed := self._framed(words):
             return framed
         if not content_of(words):
@@ -62,10 +98,26 @@ class PhraseReader:
             return self._joined(words)
         if NEGATORS.intersection(words):
             return self._negated(words)
-        return self._unlisted(words, mentioned)
+        if PHOTO_NOUNS.intersection(words):  # as in "a friendly photo"
+            return self._read_spelt(tuple(word for word in words if word not in PHOTO_NOUNS))
+        return self._unlisted(words, list(mentions.values()))
 
-    def _known(self, words: Words) -> Meaning | None:
-        return self._lexicon.phrases.get(words) or self._lexicon.loosely(words)
+    def _word(self, word: str) -> Meaning | None:
+        if found := self._lexicon.find((word,)):
+            return found
+        forms = (word, *synonymous_forms(word))
+        opposites = (self._lexicon.find((each,)) for form in forms for each in opposite_forms(form))
+        return next((each.negated() for each in opposites if each), None)
+
+    def _without_intensifiers(self, words: Words, mentions: dict[Words, Meaning]) -> Words:
+        """Only one that stands right before a trait, and is no part of a listed phrase."""
+        in_phrases = {word for each in mentions if len(each) > 1 for word in each}
+        starts = {each[0] for each, meaning in mentions.items() if meaning.is_known} - BEARERS
+        return tuple(
+            word
+            for word, following in zip(words, (*words[1:], ""), strict=False)
+            if word not in INTENSIFIERS or word in in_phrases or following not in starts
+        )
 
     def _framed(self, words: Words) -> Meaning | None:
         """A listed phrase with nothing around it but framing and negation."""
@@ -76,7 +128,7 @@ class PhraseReader:
                 listed = self._lexicon.phrases.get(phrase)
                 if listed and (length > 1 or content_of(phrase)) and NEGATORS.issuperset(around):
                     return self._with_negations(listed, len(around), words)
-        return self._lexicon.loosely(words)
+        return self._lexicon.find(words)
 
     @staticmethod
     def _with_negations(meaning: Meaning, count: int, words: Words) -> Meaning:
@@ -84,7 +136,7 @@ class PhraseReader:
             return UNKNOWN  # "couldn't be happier" is no negation
         return meaning.negated() if count % 2 else meaning
 
-    def _mentions(self, words: Words) -> Iterator[Meaning]:
+    def _mentions(self, words: Words) -> Iterator[tuple[Words, Meaning]]:
         """Listed phrases within the text, longest first: "black hair" hides "black"."""
         start = 0
         while start < len(words):
@@ -94,9 +146,9 @@ class PhraseReader:
             else:
                 end, word = start + 1, words[start]
                 plain = word not in FILLER and word not in NEGATORS
-                found = (self._known((word,)) or self._by_affix(word)) if plain else None
+                found = self._word(word) if plain else None
             if found:
-                yield found
+                yield words[start:end], found
             start = end
 
     def _joined(self, words: Words) -> Meaning:
@@ -111,7 +163,9 @@ class PhraseReader:
         filled = [tuple(part) for part in parts if set(content_of(tuple(part))) - NEGATORS]
         if not 0 < len(filled) <= _MOST_PARTS:
             return UNKNOWN
-        meanings = [self._read_spelt(part) for part in filled]
+        return self._mean_of([self._read_spelt(part) for part in filled])
+
+    def _mean_of(self, meanings: list[Meaning]) -> Meaning:
         weights = [each.weights for each in meanings if each.weights is not None]
         if len(weights) < len(meanings):
             return next((each for each in meanings if each.restricted), UNKNOWN)
@@ -126,19 +180,31 @@ class PhraseReader:
 
     def _unlisted(self, words: Words, mentioned: list[Meaning]) -> Meaning:
         content = content_of(words)
-        if len(content) == 1 and (affixed := self._by_affix(content[0])):
-            return affixed
-        if len(content) > 1 and content[0] in OPPOSITE_MODIFIERS:
-            positive = self._read_spelt((OPPOSITE_MODIFIERS[content[0]], *content[1:]))
-            return positive.negated()
-        return self._neighbours.read(
-            words, [each for each in mentioned if each.weights is not None]
-        )
+        first, *rest = content
+        if not rest and (formed := self._word(first)):
+            return formed
+        if rest and first in OPPOSITE_MODIFIERS:
+            return self._read_spelt((OPPOSITE_MODIFIERS[first], *rest)).negated()
+        if rest and self._is_adverb(first) and (qualified := self._lexicon.find(tuple(rest))):
+            return qualified
+        if rest and rest[-1] in BEARERS and (borne := self._lexicon.find(content[:-1])):
+            return borne
+        if not self.is_english(content):
+            return UNKNOWN
+        # A sentence encoder puts a word beside its opposite, so it is asked about the plain one.
+        if not rest and (base := next(filter(is_english, opposite_forms(first)), None)):
+            return self._neighbours.read((base,), []).negated()
+        traits = [each for each in mentioned if each.weights is not None]
+        near = self._neighbours.read(words, traits)
+        if not near.is_known and 1 < len(content) == len(traits):  # as "young professional"
+            return self._mean_of(traits)
+        return near
 
-    def _by_affix(self, word: str) -> Meaning | None:
-        """As `unkind` from `kind`, and `tactless` from `tactful`."""
-        bases = [word[len(each) :] for each in NEGATING_PREFIXES if word.startswith(each)]
-        if word.endswith("less"):
-            bases += [word[:-4] + "ful", word[:-4]]
-        found = (self._known((base,)) for base in bases if len(base) > 3)
-        return next((each.negated() for each in found if each), None)
+    def _is_adverb(self, word: str) -> bool:
+        listed = (word,) in self._lexicon.phrases  # as "friendly" is
+        return (
+            word.endswith("ly")
+            and is_english(word)
+            and not listed
+            and word not in REVERSING_ADVERBS
+        )

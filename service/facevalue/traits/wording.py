@@ -18,17 +18,42 @@ FILLER = frozenset(
     totally truly especially particularly incredibly deeply genuinely naturally overly more most
     all much always often generally overall high full lots lot personality nature
     natured character demeanor demeanour manner sense kinda sorta ever any just even want
-    absolutely completely utterly seriously terribly awfully remarkably exceptionally""".split()
+    absolutely completely utterly seriously terribly awfully remarkably exceptionally
+    lowkey highkey hella af asf literally actually basically honestly tbh ngl fr lol omg
+    damn damned darn freaking frickin fucking fuckin effing uber ultra mega extra truely definately
+    maybe perhaps possibly almost enough still gives coded ish someones rate
+    rated degree amount perception typically usually himself herself themselves""".split()
+)
+# These have a meaning of their own, but before a trait they only strengthen it: "stupid hot".
+INTENSIFIERS = frozenset(
+    """stupid crazy mad wicked dead scary insane bloody real proper pure total complete absolute
+    filthy stinking wildly madly insanely crazily stupidly ridiculously
+    dangerously disgustingly painfully sinfully obscenely blindingly unfairly""".split()
+)
+# Other adverbs of manner leave a trait as it is: "quietly confident".
+REVERSING_ADVERBS = frozenset(
+    """poorly badly ill falsely rarely insufficiently inadequately questionably doubtfully
+    supposedly allegedly superficially deceptively minimally formerly wrongly negatively
+    mentally morally financially""".split()
+)
+# "A friendly smile" is about being friendly.
+BEARERS = frozenset(
+    """smile grin smirk stare gaze glance energy attitude presence disposition temperament mindset
+    mind minded spirit soul streak behavior behaviour mood countenance bearing material factor
+    potential quality qualities tendencies skills dude chap lad boy kid gal folks men women guys
+    girls human friend neighbor neighbour colleague coworker stranger""".split()
 )
 NEGATORS = frozenset(
     """not no non never neither nor hardly barely scarcely without lack lacks lacking low less
-    least zero unlikely unable incapable devoid""".split()
+    least zero unlikely unable incapable devoid rarely seldom insufficiently un anti""".split()
 )
 # "bad listener" is read as "not good listener"; a sentence encoder would barely tell them apart.
-OPPOSITE_MODIFIERS = dict.fromkeys(
-    ("bad", "poor", "terrible", "awful", "lousy", "worst", "useless", "hopeless"), "good"
-) | dict.fromkeys(("hard", "difficult", "impossible"), "easy")
-NEGATING_PREFIXES = ("un", "dis", "non", "in", "im", "ir", "il")
+OPPOSITE_MODIFIERS = (
+    dict.fromkeys("bad poor terrible awful lousy worst useless hopeless".split(), "good")
+    | dict.fromkeys(("hard", "difficult", "impossible"), "easy")
+    | dict.fromkeys(("badly", "poorly"), "well")
+)
+NEGATING_PREFIXES = ("un", "dis", "non", "in", "im", "ir", "il", "under", "anti")
 CONJUNCTIONS = frozenset(("and", "but", "yet", "or", "nor", "than", "vs", "versus"))
 
 _REWRITES = [
@@ -47,8 +72,12 @@ _REWRITES = [
             "not",
         ),
         (r"\b(look|looks|seem|seems|looking) like (?!(me|you|myself|us)$)", r"\1 "),
-        (r"\b(kind|sort) of\b|\ba little\b", "somewhat"),
+        (r"\b(kind|sort) of\b|\ba (little|tad|touch)\b|\blow key(?= \w)", "somewhat"),
+        (r"(?<=\w )as (hell|heck|fuck|shit|can be)$|\bhigh key(?= \w)", "very"),
+        (r"^it (is )?giving |^giving (?=.* (vibes?|energy)$)", ""),
         (r"\bnot (only|just)\b|\b(could|can) not be more\b", "very"),
+        (r"\bless than\b", "not"),
+        (r"\bmore than\b|\bdrop dead(?= \w)", "very"),
         (r"\band (and|but|yet|or)\b", r"\1"),
     )
 ]
@@ -56,14 +85,20 @@ _REWRITES = [
 
 def is_code(text: str) -> bool:
     """Markup, an address or a bare number: a sentence encoder would find it a meaning by chance."""
-    return bool(re.search(r"[<>{}=\\|@$]|://", text)) or not any(map(str.isalpha, text))
+    return bool(re.search(r"[<>{}=\\|@$]|://|\w\(", text)) or not any(map(str.isalpha, text))
 
 
 def words_of(text: str) -> Words:
-    text = plain(text)
+    text = plain(text).strip()
+    if text.isalpha() and not text.endswith(("t", "d")):  # no rewrite applies, and most are such
+        return (text,)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text).strip()
     return tuple(text.split())
+
+
+def phrases_in(listed: str) -> list[Words]:
+    return [words for phrase in listed.split(",") if (words := words_of(phrase))]
 
 
 def content_of(words: Words) -> Words:
