@@ -2,16 +2,32 @@
 
 import time
 
+import numpy as np
+
 from benchmarks.footprint import timed
 from benchmarks.inputs import Inputs
 from benchmarks.load import resident_mb
 from facevalue import Predictor, Settings
+from facevalue.batch.duplicates import Originals
+from facevalue.batch.fingerprints import fingerprint_of_cells
 from facevalue.files.listing import make_plan
 from facevalue.metrics import Metrics
 from facevalue.runtime import usable_cores
 from facevalue_models import parallel
 from facevalue_models.markdown import table
 from tests.support.processes import BIN, running
+
+
+def finding_copies(count: int) -> float:
+    """Microseconds a picture. Each is noise, and none is a copy, so the index grows throughout."""
+    random, prints = np.random.default_rng(0), []
+    for _ in range(count):
+        cells = random.integers(0, 256, (48, 48)).astype(np.float32)
+        prints.append(fingerprint_of_cells((1024, 1024), cells))
+    originals, started = Originals(count, prints.__getitem__), time.process_time()
+    for number, each in enumerate(prints):
+        originals.first_like(number, each)
+    return 1e6 * (time.process_time() - started) / count
 
 
 def archive(inputs: Inputs) -> str:
@@ -38,6 +54,7 @@ def archive(inputs: Inputs) -> str:
                 f"{rate / whole:.0%}",
                 f"{rate / encoder:.0%}",
                 memory,
+                timed("score", folder, "--out", f"{folder}.csv")[0],
                 timed("report", f"{folder}.csv")[0],
             ]
         )
@@ -54,11 +71,14 @@ def archive(inputs: Inputs) -> str:
         "of the pipeline in process",
         "of the encoder alone",
         "MB, all processes",
+        "running again, s",
         "report, s",
     ]
     return table(
         "Archives",
         header,
         rows,
-        f"Planning a million-row manifest takes {time.perf_counter() - started:.1f} s.",
+        f"Planning a million-row manifest takes {time.perf_counter() - started:.1f} s. "
+        f"Finding copies takes {finding_copies(10**3):.0f} \u00b5s a picture among a thousand, and "
+        f"{finding_copies(10**5):.0f} \u00b5s among 100,000.",
     )

@@ -1,12 +1,14 @@
 """`duplicate_of`."""
 
-import numpy as np
-import pytest
-from PIL import Image
+import itertools
 
-from facevalue.batch.duplicates import Originals, fingerprint_of
+import pytest
+from PIL import Image, ImageOps
+
+from facevalue.batch.duplicates import Originals
+from facevalue.batch.fingerprints import fingerprint_of
 from facevalue.imaging.photo import Photo
-from tests.support.photos import CAT, PAIR, admiral, astronaut, cat, encoded
+from tests.support.photos import CAT, PAIR, PORTRAIT, admiral, astronaut, cat, encoded
 
 
 def resized(picture, width):
@@ -47,6 +49,14 @@ def test_copies_point_to_the_first_of_their_kind_across_runs(score, put):
     assert "(see duplicate_of): 3" in done.stdout
 
 
+@pytest.mark.parametrize("kind", ["jpeg", "png"])
+def test_the_slightest_warp_is_another_picture(score, put, predictor, kind):
+    warped = predictor.predict(PORTRAIT, warp={"trust_shift": 0.1, "format": kind}).warp.image
+    for name, content in {"a": PORTRAIT, "b": warped, "c": warped}.items():
+        put(f"photos/{name}.{kind}", content)
+    assert score("photos").column("duplicate_of") == [None, None, f"photos/b.{kind}"]
+
+
 def test_a_file_listed_twice_is_not_its_own_copy(score, put):
     put("a.jpg", PAIR)
     put("b.jpg", PAIR)
@@ -64,11 +74,11 @@ def test_a_sitters_two_photos_are_not_copies_but_their_small_versions_are(data, 
 
 
 def test_the_work_for_a_picture_is_bounded_even_among_frames_of_one_scene():
-    scene, random = fingerprint_of(Photo(PAIR)), np.random.default_rng(0)
-    frames = []
-    for _ in range(400):
-        cells = np.frombuffer(scene, np.uint8).copy()
-        cells[random.integers(8, len(cells), 2)] ^= 32
-        frames.append(cells.tobytes())
-    assert firsts(frames * 2, fetched := []) == [*range(400)] * 2
-    assert len(fetched) <= 4 * 400
+    scene, frames = resized(astronaut(), 192), []
+    for x, y in itertools.product(range(0, 192, 16), repeat=2):
+        (frame := scene.copy()).paste(ImageOps.invert(scene.crop((x, y, x + 16, y + 16))), (x, y))
+        frames.append(fingerprint_of(Photo(encoded(frame, "BMP"))))
+    found = firsts(frames * 2, fetched := [])
+    assert found[:144] == found[144:]
+    assert len(set(found)) > 130  # a grey patch looks the same inverted
+    assert len(fetched) <= 4 * 144

@@ -14,8 +14,8 @@ from facevalue.errors import SetupError
 from facevalue.files.hashing import sha256_of
 from facevalue.files.score_columns import Row
 
-# Raise this when rows gain columns: those of an older run are then scored again.
-FORMAT_VERSION = 3
+# Raise this when rows gain columns or fingerprints change: older rows are then scored again.
+FORMAT_VERSION = 4
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS entries (

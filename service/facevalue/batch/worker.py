@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from facevalue.batch.duplicates import fingerprint_of
 from facevalue.batch.entries import Scored, failure
 from facevalue.batch.fetching import Fetched, fetch_all
+from facevalue.batch.fingerprints import fingerprint_of
 from facevalue.batch.frames import frames_in
 from facevalue.batch.job import Job, Model, options_for
 from facevalue.errors import FaceValueError, SetupError, TooLargeError, UnsupportedWarpError
