@@ -101,6 +101,11 @@ def test_a_refusal_is_named_and_asked_again_only_if_it_may_pass(web, score, repl
     assert score(f"{web.url}/a.jpg").column("error") == [None]
 
 
+def test_a_link_that_gave_a_sign_in_page_is_tried_again(web, score):
+    web.answers["/a.jpg"] = [answer(body=b"<html>Sign in</html>"), PHOTO]
+    assert [score(f"{web.url}/a.jpg").rows[0]["error"] for _ in range(2)] == ["invalid_image", None]
+
+
 def test_a_server_gets_the_pause_that_it_asks_for_and_a_rest_if_it_keeps_failing(web):
     web.answers["/a"] = [answer(429, Retry_After=1), PHOTO, answer(503)]
     read_location(f"{web.url}/a")

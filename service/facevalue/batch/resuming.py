@@ -14,8 +14,9 @@ from facevalue.batch.entries import Listing
 from facevalue.batch.fetching import fetch, stamp_of
 from facevalue.batch.job import Job, Model
 from facevalue.batch.journal import FORMAT_VERSION, Entry, Journal
+from facevalue.errors import InvalidImageError
 from facevalue.files.listing import Item
-from facevalue.files.locations import is_url
+from facevalue.files.locations import is_link, is_url
 from facevalue.files.reading import local_stamp
 from facevalue.files.warped_copies import has_copy
 
@@ -98,6 +99,8 @@ def _stands(entry: Entry, item: Item, job: Job) -> bool:
     return (
         entry.format == FORMAT_VERSION
         and entry.error not in _RETRIED_ERRORS
+        # A server may have sent its sign-in page, or half the photo.
+        and not (entry.error == InvalidImageError.code and is_link(item.location))
         and all(has_copy(job.warp_dir or "", item.location, name) for name in entry.copies)
     )
 

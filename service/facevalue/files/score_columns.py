@@ -12,7 +12,7 @@ Row: TypeAlias = dict[str, Cell]
 Columns: TypeAlias = dict[str, type]
 _FieldPath: TypeAlias = tuple[str, ...]
 
-LIST_SEPARATOR = WARNING_SEPARATOR = ";"
+LIST_SEPARATOR = ";"
 _CELL_KINDS: dict[type[inspect.Type], type] = {
     inspect.FloatType: float,
     inspect.IntType: int,
@@ -105,7 +105,7 @@ def row_of(prediction: Prediction, number: int, audience: str, options: Options)
         "faces_found": prediction.faces_found,
         "image_width": prediction.frame.width,
         "image_height": prediction.frame.height,
-        "warnings": WARNING_SEPARATOR.join(face.warnings) or None,
+        "warnings": LIST_SEPARATOR.join(face.warnings) or None,
         "withheld": next((each.withheld for each in face.impressions if each.withheld), None),
         "viewer_given": _as_pairs(options.demographics or {}),
         **{name: _value_at(face, path) for name, path in _FACE_PATHS.items()},
@@ -176,8 +176,3 @@ def manifest_columns(columns: Collection[str]) -> dict[str, str]:
         for name in columns
         if name not in own
     }
-
-
-def is_own_column(name: str) -> bool:
-    prefixes = (*(f"{part}_" for part in _PER_TRAIT), "warped_")
-    return name in own_columns([], warped=False) or name.startswith(prefixes)
