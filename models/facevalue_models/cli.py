@@ -20,7 +20,7 @@ EvaluationPart = StrEnum(
 )
 WeightsPart = StrEnum("WeightsPart", "text encoder geometry appearance impressions quality")
 
-_FIT_ENCODER = EncoderName("fast")
+_FIT_ENCODER = EncoderName("accurate")
 
 Photos = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="A folder of photos.")]
 Data = Annotated[
@@ -38,7 +38,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the bundle
 def fit(
     photos: Photos,
     ratings: Annotated[
-        Path, typer.Argument(help="CSV: image, trait and rating; or image and a column per trait.")
+        Path, typer.Argument(help="CSV or .xlsx, with a row per rating, per photo or per rater.")
     ],
     out: Annotated[Path, typer.Option(help="The bundle's folder.")],
     scale: Annotated[
@@ -47,6 +47,10 @@ def fit(
     demographics: Annotated[
         list[str] | None,
         typer.Option(help="Columns that describe the viewer; commas and * work. [default: found]"),
+    ] = None,
+    traits: Annotated[
+        list[str] | None,
+        typer.Option("--trait", "-t", help="What to call each of the table's traits, in order."),
     ] = None,
     fusion: Annotated[
         FusionName, typer.Option(help="Ours, or one of the paper's.")
@@ -67,15 +71,23 @@ def fit(
             param_hint="--encoder",
         )
     _check(out, overwrite=overwrite)
+    from facevalue_models.custom.by_rater import UNNAMED_TRAIT
     from facevalue_models.custom.ratings import read_ratings
 
     study, fields, unused = read_ratings(
-        photos, ratings, scale, trait_list(demographics), skip_missing=skip_missing
+        photos,
+        ratings,
+        scale,
+        trait_list(demographics),
+        skip_missing=skip_missing,
+        traits=trait_list(traits),
     )
+    names = list(study.ratings["trait"].unique())
     print(
-        f"{len(study.ratings):,} ratings of {len(study.photos):,} photos, on "
-        f"{study.ratings['trait'].nunique()} traits."
+        f"{len(study.ratings):,} ratings of {len(study.photos):,} photos, on {len(names)} traits."
     )
+    if names == [UNNAMED_TRAIT] and not traits:
+        print(f"The table names no trait, so it is called `{UNNAMED_TRAIT}`. --trait renames it.")
     print(
         f"Viewer fields: {', '.join(field.name for field in fields) or 'none'}. Unused columns: "
         f"{', '.join(unused) or 'none'}."

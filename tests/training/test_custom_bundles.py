@@ -1,8 +1,11 @@
 """`facevalue-train`, end to end, on real photos and real ratings."""
 
+import json
+import shutil
+
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from facevalue import Predictor, Settings, errors
 from facevalue.bundle.locations import shipped_weights
@@ -25,47 +28,52 @@ def train(*words):
 
 def test_a_bundle_from_londons_ratings_is_served_with_its_own_fields(data, tmp_path):
     london = read_study(data, "london")
-    rows = london.ratings.query("face < 50").rename(columns={"age": "years", "gender": "sex"})
-    rows = rows.assign(
-        image=[london.photos[face].name for face in rows["face"]], trait="Good looks"
-    ).drop(columns="face")
-    rows.to_csv(table := tmp_path / "ratings.csv", sep=";", decimal=",", index=False)
-    printed = train(
-        "fit",
-        data / "london/neutral_front",
-        table,
-        "--scale",
-        0,
-        100,
-        "--out",
-        out := tmp_path / "bundle",
+    (photos := tmp_path / "photos").mkdir()
+    for photo in london.photos[:25]:
+        shutil.copy(photo, photos)
+    options = ["--scale", 1, 7, "--trait", "Good looks", "--skip-missing"]
+    table, out = data / "london/london_faces_ratings.csv", tmp_path / "bundle"
+    printed = train("fit", photos, table, *options, "--out", out)
+    (accuracy,) = json.loads((out / "accuracy.json").read_text())["traits"]
+    row = next(line for line in printed.splitlines() if "Good looks | 25" in line)
+    assert [accuracy["r"], accuracy["r2"]] == pytest.approx(
+        list(map(float, row.split("|")[3:5])), abs=0.006
     )
-    assert "Good looks | 50" in printed
+    assert (accuracy["people"], accuracy["ratings"]) == (25, 25 * 2513)
+    assert read_manifest(out).encoder == "accurate"
+    assert "accuracy.json" in read_manifest(out).files
 
     from_omi = {
         sha256_of(path)
-        for name in ("geometry", "impressions/fast")
+        for name in ("geometry", "impressions/accurate")
         for path in (shipped_weights() / name).iterdir()
     }
     assert not from_omi & set(read_manifest(out).files.values())
     with serving(model_dir=out) as server, server.client("grpc") as client:
-        assert [field.name for field in client.model().demographics] == ["sex", "years"]
+        assert [field.name for field in client.model().demographics] == ["sex", "sexpref", "age"]
+        assert f"r {accuracy['r']:.2f}" in client.traits().traits[0].description
         unseen = [
             client.predict(photo).faces[0].impressions[0].score for photo in london.photos[50:]
         ]
         assert np.corrcoef(unseen, london.cells()["attractive"][50:])[0, 1] > 0.5
         own, opposite = (
             client.predict(
-                london.photos[0], traits=["good looks", "ugly"], demographics={"years": 60}
+                london.photos[0], traits=["good looks", "ugly"], demographics={"rater_age": 60}
             )
             .faces[0]
             .impressions
         )
         assert (own.basis, own.demographics_used, opposite.score) == (
             "rated",
-            ["years"],
+            ["age"],
             pytest.approx(100 - own.score, abs=0.11),
         )
+        compared = client.compare(
+            [london.photos[60], ImageOps.mirror(Image.open(london.photos[60]))]
+        )
+        gap, alone = compared.ranking[1].behind_best, compared.ranking[1].face.impressions[0]
+        assert compared.verdict == "toss_up"
+        assert gap.high - gap.low < 1.2 * (alone.high - alone.low)
         with pytest.raises(errors.UnknownTraitError):
             client.predict(london.photos[0], traits=["trustworthy"])
 

@@ -25,12 +25,13 @@ from facevalue.impressions.viewer import ViewerField
 from facevalue.quality.widening import MOMENTS_FILE
 from facevalue.traits.vocabulary import RESTRICTED_FILE, Vocabulary, save_embeddings
 from facevalue.traits.wording import words_of
+from facevalue_models.custom.accuracy import held_out_accuracy, save_accuracy
 from facevalue_models.datasets.study import Study
 from facevalue_models.errors import DataError
 from facevalue_models.features import Extractor, upstream_sentence_encoder
-from facevalue_models.folds import correlation, r_squared
 from facevalue_models.impressions import paper_training, uncertainty, viewers
 from facevalue_models.impressions.corpus import Corpus
+from facevalue_models.impressions.differences import save_draws
 from facevalue_models.impressions.maps import Curved
 from facevalue_models.impressions.ridge import CrossValidated
 from facevalue_models.impressions.tensor import TensorFusion
@@ -39,6 +40,7 @@ from facevalue_models.markdown import table
 
 _FEWEST_PEOPLE = 12
 _FOLDS = 5
+_METHOD = f"Held-out faces, {_FOLDS}-fold by person"
 # Beyond a face's score on the trait, what viewers may differ about. It grows with the faces.
 _MOST_COMPONENTS = 8
 _FACES_A_COMPONENT = 25
@@ -80,6 +82,8 @@ def fit_bundle(
         tensor, backed = _tensor(study, corpus, fields, model, held_out)
         fitted = tensor if fusion == "tensor" else _paper_model(fusion, study, corpus, fields)
 
+        accuracy = held_out_accuracy(corpus, fitted.held_out)
+        save_accuracy(trained, _METHOD, accuracy)
         sizes = uncertainty.size_curve(extractor, study.photos, model, fitted.held_out.std(axis=0))
         card = FusionCard(
             fusion=fusion,
@@ -87,11 +91,15 @@ def fit_bundle(
             percentile_population=(
                 f"the {len(study.photos)} training faces, as the average viewer sees them"
             ),
-            outputs=[Output(trait, "rated", backed[trait]) for trait in traits],
+            outputs=[
+                Output(each.trait, "rated", backed[each.trait], each.in_words())
+                for each in accuracy
+            ],
             viewer_fields=fields,
             degradation=Degradation(sizes, uncertainty.ASSUMED_TURN_ERROR),
         )
         FusionInfo(card, fitted.held_out).save(trained)
+        save_draws(corpus, trained)
         (trained / FUSION_FILE).write_bytes(fitted.onnx)
         geometry = GeometryModel.load(weights / "geometry-open")
         directions = shift_directions(corpus, traits, model, geometry, extractor)
@@ -105,23 +113,20 @@ def fit_bundle(
         )
         copy_bundle(networks, out, [weights / "geometry-open", trained])
 
-    rows = []
-    for trait, scores in zip(traits, fitted.held_out.T, strict=True):
-        rated = corpus.means[trait].notna().to_numpy()
-        pair = (scores[rated], corpus.means[trait].to_numpy()[rated])
-        rows.append(
-            [
-                trait,
-                rated.sum(),
-                correlation(*pair),
-                r_squared(*pair),
-                ", ".join(backed[trait]),
-                "yes" * (trait in directions),
-            ]
-        )
+    rows = [
+        [
+            each.trait,
+            each.faces,
+            each.r,
+            each.r2,
+            ", ".join(backed[each.trait]),
+            "yes" * (each.trait in directions),
+        ]
+        for each in accuracy
+    ]
     note = f"Left out as restricted (see --restricted): {', '.join(left_out)}." if left_out else ""
     header = ["trait", "faces", "r", "R2", "viewer fields backed", "warp"]
-    return table(f"Held-out faces, {_FOLDS}-fold by person", header, rows, note)
+    return table(_METHOD, header, rows, note)
 
 
 def _usable_traits(study: Study, vocabulary: Vocabulary) -> tuple[list[str], list[str]]:

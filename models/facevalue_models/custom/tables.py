@@ -2,8 +2,9 @@
 
 import zipfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -12,17 +13,41 @@ import pandas as pd
 from facevalue.files.listing import make_plan
 from facevalue.files.locations import locate
 from facevalue.files.tables import MISSING_WORDS, PATH_COLUMNS, column_key, parse_number, read_table
+from facevalue.impressions.viewer import ViewerField
 from facevalue_models.errors import DataError
 
 PHOTO_COLUMNS = (*PATH_COLUMNS, "stimulus", "face", "face_id")
 PERSON_COLUMNS = ("person", "person_id", "identity", "sitter")
+TRAIT_COLUMNS = ("trait", "attribute")
+RATER_COLUMNS = ("rater", "rater_id", "participant", "participant_id", "viewer_id")
 _MOST_NAMED = 12
+
+
+class NoPhotoNamedError(DataError):
+    """Not one row of the table names a photo that is there."""
+
+
+class Ratings(NamedTuple):
+    """What a table of any layout comes to."""
+
+    photos: list[Path]
+    people: list[str]
+    rows: pd.DataFrame  # as `Study.ratings`, but on the user's scale and with NaN for blanks
+    fields: list[ViewerField]
+    unused_columns: list[str]
+
+
+def photos_in(folder: Path) -> tuple[Path, list[Path]]:
+    """The folder's absolute path, and its photos'."""
+    return Path(locate(str(folder))), [
+        Path(item.location) for item in make_plan([str(folder)]).items
+    ]
 
 
 class UserTable:
     """Cells are text, or NaN where blank. The index is the file's line numbers."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, is_header: Callable[[list[str]], bool] | None = None) -> None:
         if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as archive:
                 data = archive.read(
@@ -30,7 +55,10 @@ class UserTable:
                 )
         else:
             data = path.read_bytes()
-        self.name, table = str(path), read_table(data, str(path), PHOTO_COLUMNS)
+        self.name, table = (
+            str(path),
+            read_table(data, str(path), PHOTO_COLUMNS, is_header=is_header),
+        )
         if not (rows := dict(table.rows())):
             raise DataError(f"{path} has no rows under its header.")
         self.cells = pd.DataFrame(list(rows.values()), list(rows), table.columns, dtype="category")
@@ -42,7 +70,9 @@ class UserTable:
         by_key = {column_key(name): name for name in self.cells}
         return next((by_key[key] for key in keys if key in by_key), None)
 
-    def refuse(self, rows: pd.Series, column: str, problem: str) -> None:
+    def refuse(
+        self, rows: pd.Series, column: str, problem: str, kind: type[DataError] = DataError
+    ) -> None:
         """Stops if any of `rows` is true, naming their lines and what `column` has there."""
         if rows.any():
             found = (
@@ -52,7 +82,7 @@ class UserTable:
                 f"line {line} ({value!r})" for line, value in found.head(_MOST_NAMED).items()
             )
             more = f", and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
-            raise DataError(f"{self.name}, column {column}: {problem}: {named}{more}.")
+            raise kind(f"{self.name}, column {column}: {problem}: {named}{more}.")
 
     def parsed(self, column: str) -> pd.Series:
         """NaN where a cell is blank or no number."""
@@ -77,9 +107,8 @@ class UserTable:
     def photos(self, folder: Path, *, skip_missing: bool) -> pd.Series:
         """Each row's photo. It may be named with or without its folder and ending, in any case."""
         by_name: dict[str, set[Path]] = defaultdict(set)
-        root = Path(locate(str(folder)))
-        for item in make_plan([str(folder)]).items:
-            photo = Path(item.location)
+        root, present = photos_in(folder)
+        for photo in present:
             relative = photo.relative_to(root)
             for name in (
                 relative,
@@ -104,6 +133,7 @@ class UserTable:
                 photos.isna(),
                 column,
                 f"no such photo in {folder} (--skip-missing passes them over)",
+                NoPhotoNamedError if photos.isna().all() else DataError,
             )
         self.cells = self.cells[photos.notna()]
         return photos.dropna()

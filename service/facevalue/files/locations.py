@@ -45,7 +45,7 @@ def name_of(location: str) -> str:
     if link := _LINK.match(location):
         path, member = unquote(_SESSION_IN_PATH.sub("", link[2])), link[4]
         return posixpath.basename(member if member and is_zip_name(path) else path)
-    return (posixpath if is_url(location) else os.path).basename(location)
+    return posixpath.basename(location) if is_url(location) else os.path.basename(location)
 
 
 def stem_of(location: str) -> str:

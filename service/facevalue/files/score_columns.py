@@ -12,7 +12,7 @@ Row: TypeAlias = dict[str, Cell]
 Columns: TypeAlias = dict[str, type]
 _FieldPath: TypeAlias = tuple[str, ...]
 
-LIST_SEPARATOR = ";"
+LIST_SEPARATOR = WARNING_SEPARATOR = ";"
 _CELL_KINDS: dict[type[inspect.Type], type] = {
     inspect.FloatType: float,
     inspect.IntType: int,

@@ -28,8 +28,8 @@ _LONGEST_HEAD = 1_000_000
 _WORKBOOK, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-class NoHeaderError(SetupError):
-    """No row of the table names the columns that its reader needs."""
+class HeaderError(SetupError):
+    """No row of the table names its columns as its reader needs."""
 
 
 @lru_cache(4096)
@@ -99,7 +99,7 @@ def read_table(
         found = {"": _headed(_decoded(data, name), name, _DELIMITERS, fits)}
     tables = {title: table for title, table in found.items() if table}
     if not tables:
-        raise NoHeaderError(
+        raise HeaderError(
             f"{name} has no header row with a column called {' or '.join(key_columns)}."
         )
     if len(tables) > 1:
@@ -109,7 +109,7 @@ def read_table(
     (table,) = tables.values()
     keys = Counter(table.columns if exact_names else map(column_key, table.columns))
     if twice := next((key for key, count in keys.items() if count > 1), None):
-        raise SetupError(f"{name} has two columns called {twice!r}. Rename one.")
+        raise HeaderError(f"{name} has two columns called {twice!r}. Rename one.")
     return table
 
 
