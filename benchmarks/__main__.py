@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmarks import (
     batch,
+    ceiling,
     encoders,
     footprint,
     memory,
@@ -22,6 +23,8 @@ from facevalue.runtime import usable_cores
 PARTS = {
     "uncached": throughput.uncached,
     "cached": throughput.cached,
+    "groups": throughput.groups,
+    "ceiling": ceiling.ceiling,
     "shapes": shapes.shapes,
     "landmarks": parity.landmark_speed,
     "footprint": footprint.footprint,
@@ -36,7 +39,7 @@ PARTS = {
     "training": scaling.training,
     "parity": parity.parity,
 }
-USUAL = ["uncached", "cached", "shapes", "encoders", "landmarks", "footprint"]
+USUAL = ["uncached", "cached", "groups", "shapes", "encoders", "landmarks", "footprint"]
 
 parser = argparse.ArgumentParser("benchmarks")
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}")

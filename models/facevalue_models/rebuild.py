@@ -10,8 +10,10 @@ from facevalue_models.encoder.distillation import distil
 from facevalue_models.errors import required
 from facevalue_models.features import Extractor
 from facevalue_models.geometry.train import train_appearance, train_geometry
+from facevalue_models.impressions.edit_effects import train_edits
 from facevalue_models.impressions.train import train_impressions
 from facevalue_models.impressions.word_lists import rebuild_text
+from facevalue_models.quality.retakes import train_retakes
 from facevalue_models.quality.train import train_quality
 
 _BY_ENCODER = {
@@ -38,3 +40,8 @@ def rebuild(data: Path, weights: Path, encoders: Collection[str], parts: Collect
         for part, train in _BY_ENCODER.items():
             if part in parts and (part == "impressions" or not encoder.extends):
                 train(data, Extractor(networks_bundle(name)), weights, weights / part / name)
+    # These two run the shipped bundles, and so come last.
+    if "edits" in parts:
+        train_edits(data, weights)
+    for name in chosen if "retakes" in parts else ():
+        train_retakes(data, name, weights / "encoders" / name)

@@ -26,6 +26,7 @@ from facevalue_models.datasets.psa import read_psa
 from facevalue_models.features import Extractor
 from facevalue_models.impressions import public_viewers, uncertainty, unrated
 from facevalue_models.impressions.corpus import Corpus
+from facevalue_models.impressions.differences import save_draws
 from facevalue_models.impressions.maps import Curved
 from facevalue_models.impressions.public_fit import PublicFit, realness
 from facevalue_models.impressions.tensor import TensorFusion
@@ -90,6 +91,7 @@ def train_impressions(data: Path, extractor: Extractor, weights: Path, out: Path
     FusionInfo(card, traits.scores[population].to_numpy()).save(out)
     (out / FUSION_FILE).write_bytes(fusion.to_onnx())
     save_shift_directions(out, directions)
+    save_draws(corpus, out)
 
 
 def percentile_population(corpus: Corpus) -> NDArray[np.bool_]:
