@@ -47,6 +47,8 @@ def test_five_photos_say_which_to_use_how_sure_that_is_and_what_to_change(page, 
 
     page.select_option("#rank-by", "dominant")
     shows_ranking(page, predictor.compare(FIVE, traits=["dominant"]))
+    enter(page, "#trait", "criminal")
+    expect(page.locator("#rank-by")).to_have_value("dominant")
     enter(page, "#trait", "atractive")
     shows_ranking(page, predictor.compare(FIVE, traits=["atractive"]))
     expect(page.locator("#ranked-reading")).to_contain_text("attractive")
@@ -61,6 +63,7 @@ def test_photos_can_be_added_opened_and_removed(page, predictor):
     face = predictor.predict(SPOILT["dark"], include=["advice"]).faces[0]
     shows(page, face)
     expect(page.locator("#advice li")).to_contain_text([tip.text for tip in face.advice.tips])
+    assert face.advice.tips
     page.get_by_role("button", name="Ranking").click()
     expect(page.get_by_label("Look at 0.jpg")).to_be_focused()
 

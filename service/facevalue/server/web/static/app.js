@@ -39,7 +39,7 @@ async function update() {
     signal.throwIfAborted();
     state.answers = answers;
     show();
-    await alter(signal);
+    await (answers.comparison ? drawThumbnails(answers.comparison, signal) : alter(signal));
   } catch (problem) {
     if (signal.aborted) return;
     if (problem.traits && refuseTraits(problem.traits)) return update();
@@ -88,9 +88,12 @@ async function rankAll(signal) {
     for (const photo of photos) await photo.draw(null, signal).then(show);
   };
   const [[comparison, average]] = await Promise.all([forViewers((fields) => rank(photos, fields, limits, signal)), drawing()]);
-  // The ranking stands without a thumbnail.
-  for (const { photo, frame } of comparison.ranking) await photo.draw(frame, signal).catch(() => signal.throwIfAborted());
   return { comparison, average };
+}
+
+// Some need the server's help. The ranking does not wait for them, and stands without them.
+async function drawThumbnails({ ranking }, signal) {
+  for (const { photo, frame } of ranking) await photo.draw(frame, signal).then(show, () => signal.throwIfAborted());
 }
 
 async function alter(signal) {

@@ -62,8 +62,8 @@ export class Photo {
 async function decode(file) {
   const text = await file.arrayBuffer().then((bytes) => new TextDecoder("latin1").decode(bytes), () => "");
   const [jpeg, heif] = [text.startsWith("ÿØ"), text.startsWith("ftyp", 4)];
-  // Browsers agree with the server on a JPEG's EXIF orientation, and on no other such tag.
-  const tagged = /tiff:Orientation(="|>)[2-8]/.test(text) || (!jpeg && /EXIF|Exif|eXIf|type exif|^II|^MM/.test(text));
+  // Browsers agree with the server on the orientation of a JPEG, HEIC or AVIF, and on no other such tag.
+  const tagged = /tiff:Orientation(="|>)[2-8]/.test(text) || (!jpeg && !heif && /EXIF|Exif|eXIf|type exif|^II|^MM/.test(text));
   const picture = await canvasOf(file).catch(() => null);
   const mayBeTransparent = !jpeg && (picture ? hasAlpha(picture) : !heif || /auxid:1|auxiliary:alpha/.test(text));
   return { picture, upright: Boolean(picture) && !tagged, mayBeTransparent };

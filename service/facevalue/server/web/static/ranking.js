@@ -15,9 +15,10 @@ const HEADLINES = {
   too_few: "Nothing to compare",
 };
 
-// Without a `comparison`, the photos wait in the order that they came.
+// Without a `comparison`, the photos wait where they are.
 export function showRanking(photos, { comparison, average }, actions) {
-  const ranking = comparison?.ranking ?? photos.map((photo) => ({ photo }));
+  const shown = [...byId("ranking").children].map(({ key }) => key).filter((photo) => photos.includes(photo));
+  const ranking = comparison?.ranking ?? [...new Set([...shown, ...photos])].map((photo) => ({ photo }));
   const [top] = ranking;
   const contested = Boolean(comparison) && comparison.verdict !== "too_few";
   const entries = ranking.map((entry, index) => {

@@ -5,6 +5,7 @@ import { metres } from "./numbers.js";
 
 // Hall's zones each get a quarter of the scale.
 const ZONE_EDGES = [0.15, 0.45, 1.2, 3.6, 10];
+const MEASURE_NAMES = { frame_share: "share of the photo" };
 const NOTABLE_PITCH = 14;
 const NOTABLE_YAW = 12;
 
@@ -21,7 +22,7 @@ export function showCamera(face) {
   const { distance, pose } = face;
   const how = distance.method === "lens" ? "From the lens and the face’s size." : "From perspective, which says little beyond a metre.";
   const measures = Object.entries(face.measures).filter(([, value]) => value !== null);
-  byId("measures").textContent = measures.map(([name, value]) => `${name.replace("_", " ")} ${(100 * value).toFixed(0)}%`).join(" · ");
+  byId("measures").textContent = measures.map(([name, value]) => `${MEASURE_NAMES[name] ?? name.replaceAll("_", " ")} ${(100 * value).toFixed(0)}%`).join(" · ");
   byId("distance-text").textContent =
     `About ${metres(distance.meters)} away (likely ${metres(distance.low)} to ${metres(distance.high)}): ${distance.zone} distance. ${how}`;
   placeOnTrack(byId("zones"), ...[distance.low, distance.meters, distance.high].map(onZoneScale));

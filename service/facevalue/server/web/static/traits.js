@@ -9,12 +9,12 @@ const REFUSALS = {
 };
 let [wanted, defaults, limits, refusals] = [[], [], null, []];
 let descriptions = new Map();
-let leader = null; // the trait that ranks photos, and that advice is for
+let leaders = []; // the first that is still wanted ranks photos, and advice is for it
 let onChange;
 const leaderMenus = document.querySelectorAll("select.leader");
 
 export const traits = () => wanted;
-export const traitsLeaderFirst = () => (wanted.includes(leader) ? [...new Set([leader, ...wanted])] : wanted);
+export const traitsLeaderFirst = () => [...new Set([...leaders.filter((each) => wanted.includes(each)).slice(0, 1), ...wanted])];
 
 const bare = (text) => text.toLowerCase().replace(/[\s_-]+/g, " ");
 
@@ -30,7 +30,7 @@ export function listenForTraits(action) {
   for (const menu of leaderMenus) {
     menu.onchange = () => {
       if (!menu.value) byId("trait").focus();
-      lead(menu.value || leader);
+      lead(menu.value);
       onChange();
     };
   }
@@ -49,7 +49,11 @@ export function setUpTraits(listed, modelLimits) {
 }
 
 export function lead(trait) {
-  leader = wanted.find((each) => bare(each) === bare(trait ?? "")) ?? leader;
+  leaders = [...wanted.filter((each) => bare(each) === bare(trait)), ...leaders.filter((each) => wanted.includes(each))];
+  fillMenus();
+}
+
+function fillMenus() {
   for (const menu of leaderMenus) {
     menu.replaceChildren(...wanted.map((value) => element("option", { value }, value)), element("option", { value: "" }, "another trait…"));
     menu.value = traitsLeaderFirst()[0];
@@ -80,7 +84,7 @@ function want(texts) {
   const fitting = distinct.filter((text) => text.length <= longest);
   refusals.push(...distinct.filter((text) => text.length > longest).map((text) => ({ trait: `${text.slice(0, 30)}…`, code: "too_long" })));
   wanted = fitting.length ? fitting.slice(0, most) : defaults;
-  lead(leader);
+  fillMenus();
   const over = fitting.length > most && element("p", {}, `Only ${most} traits fit at once, so “${fitting[most]}” and any after it were left out.`);
   byId("trait-problem").replaceChildren(...refusals.map(explain), over || "");
 }
