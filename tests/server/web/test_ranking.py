@@ -96,7 +96,7 @@ def test_photos_over_the_limits_are_made_to_fit_or_are_named(page, server):
     """The limits are lowered, since files of their real size are slow to hand to a browser."""
     large = encoded(admiral(), "BMP")
     model = page.request.get(f"{server.url}/model").json()
-    model["limits"] |= {"images": 3, "image_bytes": len(large)}
+    model["limits"] |= {"images": 3, "image_bytes": len(large), "total_image_bytes": len(large)}
     page.route("**/model", lambda route: route.fulfill(json=model))
     page.reload()
     look_at(page, large, large, large + b"over", PORTRAIT, PORTRAIT)
