@@ -38,10 +38,13 @@ def test_five_photos_say_which_to_use_how_sure_that_is_and_what_to_change(page, 
         expect(page.locator(selector)).to_be_in_viewport()
     for row, entry in zip(page.locator("#ranking > li").all(), comparison.ranking, strict=True):
         expect(row).to_contain_text("No face was found" if entry.problem else entry.summary)
-        for reason in entry.reasons:
-            expect(row).to_contain_text(reason.text)
         placed = entry.face and not entry.set_aside
+        cures = [tip for tip in entry.face.advice.tips if tip.fixes] if entry.face else []
+        lines = [each.text for each in (entry.reasons if placed else cures)]
+        expect(row.locator(".reasons li")).to_have_count(len(lines))
+        expect(row.locator(".reasons li")).to_contain_text(lines)
         expect(row.locator(".chance")).to_be_visible(visible=bool(placed))
+    expect(page.locator(".reasons b").first).to_contain_text("point")
     expect(page.locator("#top-advice")).to_contain_text(comparison.ranking[0].face.advice.summary)
     expect(page.locator("#ranking")).to_contain_text("largest of its 2 faces")
 
@@ -57,7 +60,7 @@ def test_five_photos_say_which_to_use_how_sure_that_is_and_what_to_change(page, 
 def test_photos_can_be_added_opened_and_removed(page, predictor):
     look_at(page, PORTRAIT)
     choose(page, SPOILT["dark"], PORTRAIT, into="#more-files")
-    expect(page.locator("#headline")).to_have_text("Too close to call")
+    expect(page.locator("#headline")).to_have_text("No clear winner")
 
     page.get_by_label("Look at 0.jpg").click()
     face = predictor.predict(SPOILT["dark"], include=["advice"]).faces[0]

@@ -43,7 +43,7 @@ def test_ranking_photos_and_altering_one(webkit, server, tmp_path):
         (tmp_path / name).write_bytes(file)
     webkit.get(server.url)
     settled("#file").send_keys("\n".join(str(tmp_path / name) for name in files))
-    assert settled("#verdict:not([hidden]) h2").text == "Too close to call"
+    assert settled("#verdict:not([hidden]) h2").text == "No clear winner"
     assert "No face was found" in settled("#ranking > :last-child").text
 
     settled("[aria-label='Look at a.webp']").click()

@@ -11,7 +11,7 @@ import { meaningOf } from "./traits.js";
 const HEADLINES = {
   clear: "Use photo 1",
   likely: "Photo 1 is probably best",
-  toss_up: "Too close to call",
+  toss_up: "No clear winner",
   too_few: "Nothing to compare",
 };
 
@@ -65,9 +65,14 @@ function fillRow(row, entry, actions) {
   part(".number").replaceChildren(...numbers({ now, before: movedFrom(usual, now) }));
   showText(part(".chance"), entry.chance && `${entry.chance} chance it is best`);
   showText(part(".standing"), problem ? inWords(problem) : entry.summary);
-  showText(part(".gap"), entry.place && gap && `Likely from ${behind(gap.low)} to ${behind(gap.high)}.`);
-  part(".reasons").replaceChildren(...(entry.reasons ?? []).map(({ text, points }) => worth(text, points)));
+  showText(part(".gap"), entry.place && gap && likelyGap(gap));
+  // A score that is set aside cannot be trusted, nor can its reasons: say how to mend the photo.
+  const lines = entry.place ? entry.reasons : entry.face?.advice?.tips.filter(({ fixes }) => fixes);
+  part(".reasons").replaceChildren(...(lines ?? []).map(({ text, points = 0 }) => worth(text, points)));
   showText(part(".crowd"), entry.faces_found > 1 && `The largest of its ${entry.faces_found} faces is ranked.`);
 }
 
-const behind = (points) => (Math.abs(points) < 0.5 ? "level" : `${whole(Math.abs(points))} ${points < 0 ? "ahead" : "behind"}`);
+function likelyGap({ low, high }) {
+  const [from, to] = [low, high].map((points) => whole(Math.abs(points)));
+  return `Likely ${from}${low <= -0.5 ? " ahead" : ""} to ${to} ${high <= -0.5 ? "ahead" : "behind"}.`;
+}
