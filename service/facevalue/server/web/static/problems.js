@@ -23,7 +23,7 @@ export function inWords({ code, detail }) {
   return WORDS[code] ?? "Something went wrong.";
 }
 
-// `place` is "problem", at the top of the page, or "alter-problem", where it cannot move a slider.
+// `place` is "problem", at the top of the page, or "alter-problem", which lies over the page and so moves no slider.
 export function showProblem(problem, place = "problem") {
   if (problem instanceof Error) reportError(problem);
   if (problem.code === "unauthenticated") {
