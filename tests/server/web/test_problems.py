@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from facevalue.server.http.problems import STATUSES
+from facevalue.problems import STATUSES
 from tests.server.web.using import enter, look_at, settle, shows, slide
 from tests.support.photos import CAT, PORTRAIT
 from tests.support.processes import serving
