@@ -11,13 +11,15 @@ from tests.support.spoilt import SPOILT, child_photo
 
 def test_every_refused_trait_is_explained(page):
     look_at(page, PORTRAIT)
-    enter(page, "#trait", f"<img src=x>, kind, criminal, {'very ' * 30}nice")
+    page.get_by_label("Remove dominant").click()  # so that it can be suggested
+    enter(page, "#trait", f"<img src=x>, kind, criminal, well lit, {'very ' * 30}nice")
     reasons = page.locator("#trait-problem p")
-    expect(reasons).to_contain_text(["too long", "<img src=x>", "criminal"])
+    expect(reasons).to_contain_text(["too long", "<img src=x>", "criminal", "about the photo"])
     expect(page.locator("#scores strong").last).to_have_text("kind")
     reasons.nth(1).get_by_role("button").last.click()
-    expect(reasons).to_contain_text(["too long", "criminal"])
-    expect(reasons).to_have_count(2)
+    expect(page.locator("#scores strong").last).to_have_text("dominant")
+    expect(reasons).to_contain_text(["too long", "criminal", "well lit"])
+    expect(reasons).to_have_count(3)
 
 
 def test_more_traits_than_fit(page):

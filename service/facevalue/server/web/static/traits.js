@@ -2,11 +2,7 @@
 
 import { byId, element, onSubmit } from "./dom.js";
 
-const REFUSALS = {
-  restricted_trait: "is not something we will guess from a face.",
-  unknown_trait: "is not a trait we understand.",
-  too_long: "is too long. Say it in a few words.",
-};
+const TOO_LONG = "That is too long. Say it in a few words.";
 let [wanted, defaults, limits, refusals] = [[], [], null, []];
 let descriptions = new Map();
 let leaders = []; // the first that is still wanted ranks photos, and advice is for it
@@ -18,12 +14,12 @@ export const traitsLeaderFirst = () => [...new Set([...leaders.filter((each) => 
 
 const bare = (text) => text.toLowerCase().replace(/[\s_-]+/g, " ");
 
-// How a trait was understood and which way its scale runs, unless its own words say so.
+// Which way a listed trait's scale runs, or how other words were understood if not as typed.
 export function meaningOf({ trait, read_as }) {
-  return [bare(read_as) !== bare(trait) && `Read as “${read_as}”.`, descriptions.get(bare(trait))].filter(Boolean).join(" ");
+  return descriptions.get(bare(trait)) || (bare(read_as) !== bare(trait) && `Read as “${read_as}”.`);
 }
 
-export const inYears = ({ read_as }) => /in years/.test(`${read_as} ${descriptions.get(bare(read_as))}`);
+export const inYears = ({ read_as }) => read_as === "age in years";
 
 export function listenForTraits(action) {
   onChange = action;
@@ -82,7 +78,7 @@ function want(texts) {
   const { traits: most = Infinity, text_length: longest = Infinity } = limits ?? {};
   const distinct = texts.filter((text, place) => texts.findIndex((each) => bare(each) === bare(text)) === place);
   const fitting = distinct.filter((text) => text.length <= longest);
-  refusals.push(...distinct.filter((text) => text.length > longest).map((text) => ({ trait: `${text.slice(0, 30)}…`, code: "too_long" })));
+  refusals.push(...distinct.filter((text) => text.length > longest).map((text) => ({ trait: `${text.slice(0, 30)}…`, reason: TOO_LONG })));
   wanted = fitting.length ? fitting.slice(0, most) : defaults;
   fillMenus();
   const over = fitting.length > most && element("p", {}, `Only ${most} traits fit at once, so “${fitting[most]}” and any after it were left out.`);
@@ -90,12 +86,12 @@ function want(texts) {
 }
 
 function explain(refusal) {
-  const { trait, code, reason, suggestions = [] } = refusal;
+  const { trait, reason, suggestions = [] } = refusal;
   const choose = (name) => {
     refusals = refusals.filter((each) => each !== refusal);
     byId("trait").focus();
     add([name]);
   };
   const buttons = suggestions.filter((name) => !wanted.includes(name)).map((name) => element("button", { type: "button", onclick: () => choose(name) }, name));
-  return element("p", {}, reason ? `“${trait}”: ${reason}` : `“${trait}” ${REFUSALS[code]}`, buttons.length && " Try: ", ...buttons);
+  return element("p", {}, `“${trait}”: ${reason}`, buttons.length && " Try: ", ...buttons);
 }
