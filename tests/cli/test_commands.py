@@ -44,6 +44,13 @@ def test_several_photos_are_ranked_and_a_bad_one_does_not_stop_the_rest(folder):
         "error: gone.jpg: No such file or directory.",
     ]
     assert done.returncode == 1
+    for said in ("chance best", "behind the top photo", "less of a smile", "Try it with a smile"):
+        assert said in done.stdout
+
+
+def test_the_ranking_as_json_is_the_apis_answer(folder, predictor):
+    printed = command("predict", "stern.jpg", "cat.jpg", "--json", "--compare", cwd=folder).stdout
+    assert printed.encode() == msgspec.json.encode(predictor.compare([PORTRAIT, CAT])) + b"\n"
 
 
 def test_a_photo_that_cannot_be_judged_is_not_ranked(folder, data):

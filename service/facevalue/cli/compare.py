@@ -70,7 +70,7 @@ def _print_comparison(comparison: Comparison, photos: list[Path]) -> None:
 
 def _standing(ranked: Ranked) -> list[str]:
     gap = ranked.behind_best
-    behind = f"{gap.points:.1f} ({gap.low:.0f} to {gap.high:.0f})" if gap else ""
+    behind = f"{gap.points:.1f} ({gap.low:.1f} to {gap.high:.1f})" if gap else ""
     return [f"{ranked.chance_best:.0%}", behind]
 
 

@@ -67,20 +67,16 @@ class Differences:
         scores, low, high = np.array([(x.score, x.low, x.high) for x in impressions], float).T
         # An interval may be cut short by one end of the scale.
         errors = np.maximum(scores - low, high - scores) / Z_90
-        return Standing(scores, covariance(errors, self._correlation(embeddings)))
+        return Standing(scores, covariance(errors, self.correlation(embeddings)))
 
-    def _correlation(self, embeddings: Sequence[Floats]) -> Floats:
+    def correlation(self, embeddings: Sequence[Floats]) -> Floats:
+        """Of the model's errors on these faces."""
         if self._draws is None:
             return np.eye(len(embeddings))
-        return correlation(np.array([each.astype(np.float32) @ self._draws for each in embeddings]))
-
-
-def correlation(drawn: Floats) -> Floats:
-    """Of the model's errors on some faces, from (faces, draws) possible errors."""
-    drawn = drawn.astype(float)
-    products = drawn @ drawn.T / drawn.shape[1]
-    apart = products.diagonal() + products.diagonal()[:, None] - 2 * products
-    return np.asarray(1 - apart.clip(0, 1))
+        drawn = np.array([each.astype(np.float32) @ self._draws for each in embeddings], float)
+        products = drawn @ drawn.T / drawn.shape[1]
+        apart = products.diagonal() + products.diagonal()[:, None] - 2 * products
+        return np.asarray(1 - apart.clip(0, 1))
 
 
 def covariance(errors: Floats, correlation: Floats) -> Floats:

@@ -69,7 +69,7 @@ CUES = {
         "There is more of a smile.",
         "There is less of a smile.",
         "Try it without the smile.",
-        to_add="Try a broader smile.",
+        to_add="Try it with a smile, or a broader one.",
     ),
     "shut_eyes": Cue(
         "eyes",

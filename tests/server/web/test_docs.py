@@ -9,8 +9,8 @@ from tests.support.photos import CAT, PORTRAIT
 
 
 @pytest.fixture
-def docs(page, server):
-    page.goto(f"{server.url}/docs")
+def docs(page):
+    page.get_by_role("link", name="API reference").click()
     return page
 
 

@@ -16,12 +16,7 @@ from facevalue.schema import Comparison, ModelInfo, Prediction, TraitList
 from facevalue.server.access import LocalCallers
 from facevalue.server.gateway import Gateway
 from facevalue.server.http.front import Front
-from facevalue.server.http.openapi import (
-    CompareOperation,
-    PredictOperation,
-    openapi_document,
-    refusals,
-)
+from facevalue.server.http.openapi import openapi_document, refusals
 from facevalue.server.http.pages import pages
 from facevalue.server.http.predict import answer, headers_of
 from facevalue.server.http.problems import handle_exception
@@ -36,6 +31,7 @@ _COMPARE_CODES = [
 
 def build_app(gateway: Gateway, settings: Settings) -> Front:
     api = [*_calls(gateway), *_probes(gateway)]
+    example_traits = gateway.predictor.traits().default_traits[:2]
     cors = CORSConfig(
         allow_origins=settings.cors_origins,
         allow_methods=["GET", "POST"],
@@ -43,7 +39,7 @@ def build_app(gateway: Gateway, settings: Settings) -> Front:
         expose_headers=["Retry-After", "X-Request-ID"],
     )
     app = Litestar(
-        [*api, pages(openapi_document(api))],
+        [*api, pages(openapi_document(api, example_traits))],
         exception_handlers={Exception: handle_exception, 500: handle_exception},
         cors_config=cors if settings.cors_origins else None,
         # Litestar's own routes for it load their viewer from a CDN, and answer 404 in HTML.
@@ -64,7 +60,6 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         operation_id="predict",
         summary="Score every face in a photo, and optionally warp one",
         tags=["Photos"],
-        operation_class=PredictOperation,
         responses={200: _success(Prediction), **refusals(*STATUSES)},
     )
     async def predict(request: _AnyRequest) -> ASGIResponse:
@@ -77,7 +72,6 @@ def _calls(gateway: Gateway) -> list[HTTPRouteHandler]:
         operation_id="compare",
         summary="Rank several photos, and say how sure that is, why, and what to try",
         tags=["Photos"],
-        operation_class=CompareOperation,
         responses={200: _success(Comparison), **refusals(*_COMPARE_CODES)},
     )
     async def compare(request: _AnyRequest) -> ASGIResponse:

@@ -3,7 +3,6 @@
 import base64
 import inspect
 from collections import defaultdict
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -26,40 +25,34 @@ _ABOUT_FORMS = (
 )
 
 
-@dataclass
-class PredictOperation(spec.Operation):
+def _bodies(traits: list[str]) -> dict[str, Any]:
     """Litestar knows only of bodies that it parses itself, and of one media type for each."""
-
-    def __post_init__(self) -> None:
-        example = {"include": ["advice"], "image": _example_photos()[0]}
-        file = _FILE | {"description": "The photo's file."}
-        self.request_body = _body(schema.PredictRequest, example, {"image": file})
-
-
-@dataclass
-class CompareOperation(spec.Operation):
-    def __post_init__(self) -> None:
-        files = {"type": "array", "items": _FILE, "description": "Each photo's file."}
-        example = {"images": _example_photos()}
-        self.request_body = _body(schema.CompareRequest, example, {"images": files})
-
-
-def _example_photos() -> list[str]:
-    return [base64.b64encode(each.read_bytes()).decode() for each in sorted(_EXAMPLES.iterdir())]
+    photos = [base64.b64encode(each.read_bytes()).decode() for each in sorted(_EXAMPLES.iterdir())]
+    return {
+        "/predict": _body(
+            schema.PredictRequest,
+            {"traits": traits, "include": ["advice"], "image": photos[0]},
+            {"image": _FILE | {"description": "The photo's file."}},
+        ),
+        "/compare": _body(
+            schema.CompareRequest,
+            {"traits": traits, "images": photos},
+            {"images": {"type": "array", "items": _FILE, "description": "Each photo's file."}},
+        ),
+    }
 
 
-def _body(kind: type, example: dict[str, Any], files: dict[str, Any]) -> Any:
-    """The example names no traits, since a user's own bundle may know none that we could."""
-    traits = _schemas_of([kind])[kind.__name__]["properties"]["traits"] | {"examples": [[]]}
+def _body(kind: type, example: dict[str, Any], files: dict[str, Any]) -> dict[str, Any]:
+    traits = _schemas_of([kind])[kind.__name__]["properties"]["traits"]
     form = {
         "type": "object",
         "description": _ABOUT_FORMS,
         "required": [*files],
-        "properties": files | {"traits": traits},
+        "properties": files | {"traits": traits | {"examples": [example["traits"]]}},
     }
     request = {"$ref": _REFERENCE.format(name=kind.__name__)}
     content = {
-        "application/json": {"schema": request, "example": {"traits": [], **example}},
+        "application/json": {"schema": request, "example": example},
         "multipart/form-data": {"schema": form},
     }
     return {"required": True, "content": content}
@@ -81,7 +74,8 @@ def refusals(*codes: str) -> dict[int, ResponseSpec]:
     }
 
 
-def openapi_document(routes: list[HTTPRouteHandler]) -> dict[str, Any]:
+def openapi_document(routes: list[HTTPRouteHandler], traits: list[str]) -> dict[str, Any]:
+    """`traits` are for the examples, which must succeed whatever the bundle."""
     config = OpenAPIConfig(
         title="facevalue",
         version=version("facevalue"),
@@ -103,6 +97,8 @@ def openapi_document(routes: list[HTTPRouteHandler]) -> dict[str, Any]:
     )
     described = Litestar(routes, openapi_config=config, logging_config=None).openapi_schema
     document: dict[str, Any] = described.to_schema()
+    for path, body in _bodies(traits).items():
+        document["paths"][path]["post"]["requestBody"] = body
     answers = [getattr(schema, name) for name in document["components"]["schemas"]]
     kinds = [schema.PredictRequest, schema.CompareRequest, *answers]  # in the order of reading
     document["components"]["schemas"] = _schemas_of(kinds)
@@ -118,6 +114,9 @@ def _schemas_of(kinds: list[type]) -> dict[str, Any]:
             each["description"] = " ".join(each["description"].split())
         for field in each.get("properties", {}).values():
             _flatten_nullable(field)
+            for typed in (field, field.get("items", {})):
+                if "enum" in typed:
+                    typed.setdefault("type", "string")
             # Client generators take a field with a default to be always present.
             if (default := field.pop("default", None)) not in (None, [], {}):
                 field["description"] = f"{field.get('description', '')} Default: {default}.".strip()
