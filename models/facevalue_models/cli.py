@@ -16,9 +16,12 @@ app = new_app("Trains and evaluates facevalue's models. It needs the `train` ext
 FusionName = StrEnum("FusionName", "tensor linear dot concat attention mha3 mha8 mmuu")
 EvaluationPart = StrEnum(
     "EvaluationPart",
-    "faces reliability finding quality paper traits phrases viewers distance thesis warps",
+    "faces reliability finding quality paper traits phrases viewers distance thesis warps "
+    "comparing",
 )
-WeightsPart = StrEnum("WeightsPart", "text encoder geometry appearance impressions quality")
+WeightsPart = StrEnum(
+    "WeightsPart", "text encoder geometry appearance impressions quality edits retakes"
+)
 
 _FIT_ENCODER = EncoderName("accurate")
 
