@@ -20,6 +20,7 @@ from facevalue.imaging.encode import encode_altered
 from facevalue.imaging.photo import Photo
 from tests.support.photos import PAIR, PORTRAIT, admiral, astronaut, encoded, pair, pixels, scores
 
+OMI = "One Million Impressions"
 FAR = {"distance_m": 2, "from_distance_m": 0.3}
 
 
@@ -39,13 +40,19 @@ def shifted(predictor, image, shifts, **warp):
     return answer.warp, scores(answer.warp) - scores(answer.faces[0])
 
 
-@pytest.fixture(scope="module")
-def older(bundle, tmp_path_factory):
-    """Without learned edits, like a bundle from `fit`."""
-    folder = tmp_path_factory.mktemp("warps") / "older"
-    shutil.copytree(bundle, folder, ignore=shutil.ignore_patterns(EDITS_FILE))
+def without_edits(bundle, folder, source):
+    """A copy of the bundle whose licence names `source` as the origin of its ratings."""
+    shutil.copytree(bundle, folder, ignore=shutil.ignore_patterns(EDITS_FILE, "manifest.json"))
+    card = folder / "impressions.json"
+    card.write_text(card.read_text().replace(OMI, source))
     write_manifest(folder, read_manifest(bundle).encoder, read_manifest(bundle).crop)
-    with Predictor(Settings(model_dir=folder)) as loaded:
+    return Predictor(Settings(model_dir=folder))
+
+
+@pytest.fixture(scope="module")
+def own(bundle, tmp_path_factory):
+    """Like a bundle from `fit`."""
+    with without_edits(bundle, tmp_path_factory.mktemp("warps") / "own", "our raters") as loaded:
         yield loaded
 
 
@@ -59,8 +66,8 @@ def test_trust_follows_the_shift_and_the_answer_says_how_far(predictor, picture)
         reached = np.clip(change / 5, -1.5, 1.5)
         assert warp.reached_shifts == {"trustworthy": pytest.approx(reached, abs=0.03)}
         changes.append(change)
-    assert changes[0] < -2
-    assert changes[1] > 2
+    assert changes[0] < 0 < changes[1]
+    assert changes[1] - changes[0] > 5
 
 
 def test_each_step_moves_a_plain_portrait_by_five_points(predictor, data):
@@ -86,8 +93,8 @@ def test_held_traits_stay_level(predictor):
 
 
 def test_shifts_that_cancel_leave_the_face_as_it_is(predictor):
-    warp, _ = shifted(predictor, astronaut(), {"kind": 1, "not kind": 1}, format="png")
-    assert warp.reached_shifts == {"kind": 0, "not kind": 0}
+    warp, _ = shifted(predictor, astronaut(), {"happy": 1, "not happy": 1}, format="png")
+    assert warp.reached_shifts == {"happy": 0, "not happy": 0}
     assert np.array_equal(pixels(warp.image), np.asarray(astronaut()))
 
 
@@ -115,10 +122,20 @@ def test_the_shape_method_is_the_thesis_move_and_nothing_else(predictor, bundle)
     assert np.abs(pixels(warp.image) - np.asarray(astronaut(), float)).max() > 50
 
 
-def test_a_bundle_without_edits_still_warps_and_is_checked(older):
-    warp, (change,) = shifted(older, astronaut(), {"trustworthy": -1})
+def test_a_bundle_without_edits_still_warps_and_is_checked(own):
+    warp, (change,) = shifted(own, astronaut(), {"trustworthy": -1})
     assert change < -2
     assert warp.reached_shifts["trustworthy"] == pytest.approx(max(change / 5, -1), abs=0.03)
+
+
+def test_only_a_bundle_that_comes_from_omi_borrows_its_edits(predictor, own, bundle, tmp_path):
+    with without_edits(bundle, tmp_path / "released", OMI) as released:
+        assert released.traits() == predictor.traits()
+    warpable = [
+        {each.name for each in loaded.traits().traits if each.warpable}
+        for loaded in (own, predictor)
+    ]
+    assert "smart" in warpable[1] - warpable[0]
 
 
 @pytest.mark.parametrize("amount", [-2, 2])
@@ -134,11 +151,11 @@ def test_skin_keeps_its_colour(predictor, amount):
     assert np.linalg.norm(colours[1] - colours[0]) < 2
 
 
-def test_glasses_are_seen_and_do_not_bend(predictor, older):
+def test_glasses_are_seen_and_do_not_bend(predictor, own):
     marks = landmarks_of(predictor, PORTRAIT)
     assert shows_glasses(Photo(PORTRAIT), marks)
     assert not shows_glasses(Photo(encoded(astronaut())), landmarks_of(predictor, astronaut()))
-    warp, _ = shifted(older, PORTRAIT, {"trustworthy": 2}, format="png")
+    warp, _ = shifted(own, PORTRAIT, {"trustworthy": 2}, format="png")
     changed = (pixels(warp.image) != pixels(PORTRAIT)).any(axis=2)
     (left, y), (right, _) = marks[[33, 263], :2].astype(int)
     assert changed.any()

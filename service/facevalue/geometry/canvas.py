@@ -16,15 +16,18 @@ from facevalue.geometry.spread import Spread, ramp
 from facevalue.imaging.photo import Photo
 
 _PREVIEW_PX_PER_METRE = 1100
-_SMOOTHING = 0.05
+# The far side of a turned face crowds its landmarks together, so they are followed more loosely.
+_SMOOTHING, _SMOOTHING_IN_PROFILE = 0.05, 6.0
+_ROOM_WITH_GLASSES = 0.85  # the mouth is left to do all the work
 _INVERSION_STEPS = 3
 # From temple to temple. Glasses lie within the first distance of this line, in metres.
 _GLASSES_LINE = [127, 33, 168, 263, 356]
 _GLASSES_M, _CLEAR_OF_GLASSES_M = 0.028, 0.056
 _MOST_RELIEF = 0.15  # a stronger edge is a frame or a lock of hair, and would get a halo
 _MOST_RELIEF_GAIN = 0.9
-# Light lifts a shadow that is there. On plain skin, more than this would be a pale patch.
-_MOST_LIGHT, _MOST_SHADE = 0.06, 0.3
+# A shadow that is there can be lifted or deepened. On plain skin, more than this is a patch.
+_MOST_LIGHT, _MOST_SHADE = np.float32(0.07), np.float32(0.16)
+_DEEPEST_SHADOW = 0.2
 _SHADOW_M, _AROUND_M = 0.0012, 0.007
 _SEAM_PX = 0.6
 
@@ -44,7 +47,11 @@ class Canvas:
         self.glasses = glasses
         self._landmarks, self._placement = landmarks, model.place(landmarks)
         points, scale = landmarks[:, :2].astype(float), self._placement.scale
-        self._spread = spread = Spread(points, landmarks, _SMOOTHING, photo.size, others)
+        facing = abs(float(self._placement.rotation[2, 2]))
+        # Of the largest edit that a bare, frontal face can take.
+        self.room = facing**2 * (_ROOM_WITH_GLASSES if glasses else 1)
+        smoothing = _SMOOTHING + _SMOOTHING_IN_PROFILE * (1 - facing**2) ** 2
+        self._spread = spread = Spread(points, landmarks, smoothing, photo.size, others)
         self._corner = np.array([spread.left, spread.top])
         self._preview_cell = max(round(spread.cell * _PREVIEW_PX_PER_METRE / scale), 1)
         self._zoom = self._preview_cell / spread.cell
@@ -63,7 +70,7 @@ class Canvas:
         light, px_per_metre = log_light(self._pixels), scale * self._zoom
         self._relief = _softly_within(relief_of(light, px_per_metre), _MOST_RELIEF)
         shadow = blurred(light, _AROUND_M * px_per_metre) - blurred(light, _SHADOW_M * px_per_metre)
-        self._most_light = _MOST_LIGHT + shadow.clip(0, _MOST_SHADE)
+        self._shadow = shadow.clip(0, _DEEPEST_SHADOW)
         self._lit = cv2.resize(spread.freedom, (width, height))
 
     def field(self, edit: Edit) -> Field:
@@ -110,10 +117,10 @@ class Canvas:
 
     def _shading(self, edit: Edit) -> Floats:
         light, relief = cv2.split(cv2.remap(edit.shading, self._to_chart, None, cv2.INTER_LINEAR))
-        light = blurred(light, _SEAM_PX)
-        light = _softly_within(light, np.where(light > 0, self._most_light, _MOST_SHADE))
         relief = np.expm1(_softly_within(relief, _MOST_RELIEF_GAIN)) * self._relief
-        return np.asarray((light + relief) * self._lit)
+        change = blurred(light, _SEAM_PX) + relief
+        limit = np.where(change > 0, _MOST_LIGHT, _MOST_SHADE) + self._shadow
+        return np.asarray(_softly_within(change, limit) * self._lit)
 
     def _on_preview(self, points: Floats) -> Floats:
         return np.asarray((points - self._corner) * self._zoom)

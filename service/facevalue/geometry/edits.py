@@ -42,7 +42,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class LearnedEdits:
-    """They come from OMI, so a bundle from `fit` has none. Nor has an older one."""
+    """They come from OMI, so a bundle from `fit` has none."""
 
     edits: dict[str, Edit]  # by the trait whose pairs gave each, in alphabetical order
     triangles: Indices  # that join the landmarks

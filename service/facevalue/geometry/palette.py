@@ -16,9 +16,13 @@ _LIGHT_BORDERS = ((-0.034, -0.02), (0.012, 0.026))
 _MOUTH_M, _MOUTH_ASPECT = (0.022, 0.045), 1.5
 # Each of these, as a root mean square over the face, shows about as much as the others.
 _STRAIN, _MOVE_M, _LIGHT, _RELIEF = 0.08, 0.0055, 0.03, 0.2
-_EYES_SHOW = 1.6  # times as much as the rest: enlarged eyes and lifted brows soon look drawn
+_EYES_SHOW = 2.7  # times as much as the rest: enlarged eyes and lifted brows soon look drawn
 _NOSE_SHOWS = 1.8  # no expression changes a nose much, so a new one is a new person
 _NOSE_CENTRE, _NOSE_M = (0, -0.008), (0.018, 0.03)
+_STAIN_SHOWS = 2.0  # below the nose the skin is plain, and shade painted on it looks like dirt
+_PLAIN_SKIN = (-0.005, 0.015)
+_HEIGHTS = (np.arange(CHART_SIZE) - (CHART_SIZE - 1) / 2) / CHART_PX_PER_METRE  # of chart rows
+_SHADING_LEFT = 0.6  # of a large edit's, once the canvas has limited it
 _NEIGHBOURS = [8, 15, 22, 29]  # by rank of nearness, so that strain is taken over 5 to 20 mm
 _EVERY_OTHER = slice(None, None, 2)
 
@@ -33,6 +37,7 @@ class Palette:
         self.overlaps: Floats = shown @ shown.T / np.outer(sizes, sizes)
         left, right = MOUTH_CORNERS
         self.widening_m = np.array([(e.move[right, 0] - e.move[left, 0]) for e in elements]) / sizes
+        self._in_large_edits = np.where([each.move.any() for each in elements], 1, _SHADING_LEFT)
         upper = _upper(template)[:, 0] > 0
         self.moves_eyes_only = np.array(
             [each.move.any() and not each.move[~upper].any() for each in elements]
@@ -45,13 +50,13 @@ class Palette:
         return Edit.mixed(zip(shares / self.sizes, self._elements, strict=True))
 
     def size(self, shares: Floats) -> float:
-        return float(np.sqrt(max(shares @ self.overlaps @ shares, 0)))
+        shown = shares * self._in_large_edits
+        return float(np.sqrt(max(shown @ self.overlaps @ shown, 0)))
 
 
 def elements_of(edits: Iterable[Edit], template: Floats) -> list[Edit]:
     """Each edit's whole move and four parts of it, and its light and its relief by region."""
-    heights = (np.arange(CHART_SIZE) - (CHART_SIZE - 1) / 2) / CHART_PX_PER_METRE
-    below_eyes, below_nose = (ramp(heights, *each)[:, None, None] for each in _LIGHT_BORDERS)
+    below_eyes, below_nose = (ramp(_HEIGHTS, *each)[:, None, None] for each in _LIGHT_BORDERS)
     light, relief = np.eye(2)
     masks = [each * light for each in (1 - below_eyes, below_eyes - below_nose, below_nose)]
     masks += [each * relief for each in (1 - below_eyes, below_eyes)]
@@ -92,6 +97,7 @@ def _shown(edits: Sequence[Edit], template: Floats) -> Floats:
     weights = attention / np.take_along_axis(apart, near, 1)
     moves = np.array([each.move[:, :2] for each in edits])
     strains = (moves[:, near] - moves[:, :, None]) * weights[..., None]
-    shadings = np.array([each.shading[_EVERY_OTHER, _EVERY_OTHER] for each in edits])
+    stains = 1 + (_STAIN_SHOWS - 1) * ramp(_HEIGHTS, *_PLAIN_SKIN)[:, None, None] * [1, 0]
+    shadings = np.array([(each.shading * stains)[_EVERY_OTHER, _EVERY_OTHER] for each in edits])
     kinds = (strains / _STRAIN, moves / _MOVE_M, shadings / np.array([_LIGHT, _RELIEF]))
     return np.hstack([each.reshape(len(edits), -1) / np.sqrt(each[0].size / 2) for each in kinds])

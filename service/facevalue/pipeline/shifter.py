@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facevalue.arrays import Floats
+from facevalue.bundle.locations import shipped_weights
 from facevalue.errors import UnsupportedWarpError
 from facevalue.faces.encoder import FaceEncoder
 from facevalue.geometry.canvas import Canvas
@@ -21,12 +22,15 @@ from facevalue.impressions.fusion_info import FusionInfo
 from facevalue.impressions.scorer import Scorer
 from facevalue.pipeline.analysis import AnalysedFace
 from facevalue.pipeline.previews import Previews
-from facevalue.pipeline.steering import Steering
+from facevalue.pipeline.steering import POINTS_PER_SHIFT, Steering
 from facevalue.pipeline.warp_plan import Plan, Planner
 from facevalue.traits.reader import Traits
 
 # No pairs show these, but a mix of the other traits' edits moves them.
 _MIXED_TRAITS = ("alert", "cute", "dorky", "electable", "happy", "smug", "well-groomed")
+_SOURCE_OF_EDITS = "One Million Impressions"
+# The thesis's direction strains a face more for the same effect, and has no shading to help.
+_ROOM_FOR_THESIS = 2.0
 _GLASSES, _WEARS_GLASSES = "wearing-glasses", 60
 _MOST_PREVIEWS, _MOST_FILES = 4, 4
 _LEAST_STRETCH, _BACK_OFF = 0.45, 0.85
@@ -58,7 +62,8 @@ class Shifter:
         self._geometry = geometry
         self._scorer = scorer
         self._previews = Previews(bundle, encoder, scorer)
-        outputs = FusionInfo.load(bundle).card.outputs
+        card = FusionInfo.load(bundle).card
+        outputs = card.outputs
         self._outputs = [each.name for each in outputs]
         # A user's own ratings of that name may be on any scale.
         self._sees_glasses = any(
@@ -67,7 +72,10 @@ class Shifter:
         self._directions = load_shift_directions(bundle)
         self._triangles = np.empty((0, 3), int)
         self._learned: tuple[Palette, Floats] | None = None
-        if learned := LearnedEdits.load(bundle):
+        learned = LearnedEdits.load(bundle)
+        if not learned and _SOURCE_OF_EDITS in card.licence:  # shipped by an earlier release
+            learned = LearnedEdits.load(shipped_weights() / "edits")
+        if learned:
             template = geometry.template
             palette = Palette(elements_of(learned.edits.values(), template), template)
             effects = [learned.effects.get(name, np.zeros(len(palette))) for name in self._outputs]
@@ -105,23 +113,27 @@ class Shifter:
     def fitted(
         self, plan: Plan, face: AnalysedFace, canvas: Canvas, render: Render
     ) -> tuple[Rendered, dict[str, float]]:
-        """The best file, and the shifts that it reached. If each one tried moved a score the wrong
-        way, the face is left as it is."""
+        """The best file, and the shifts that it reached. If none that was tried is acceptable, the
+        face is left as it is."""
         weights = np.transpose([plan.scales[text].weights for text in plan.steered])
         unedited = self._previews.outputs(canvas, Edit.mixed([]))
 
         def previewed(edit: Edit) -> Floats:
             return np.asarray((self._previews.outputs(canvas, edit) - unedited) @ weights)
 
+        shifts = np.array([plan.moving.get(text, 0) for text in plan.steered])
         if self._learned and plan.options.method == "appearance":
-            palette, effects = self._learned[0], self._learned[1] @ weights
+            palette, effects, room = self._learned[0], self._learned[1] @ weights, canvas.room
+        elif len(shifts) == 1:
+            palette = Palette([Edit.of_shape(plan.thesis_move)], self._geometry.template)
+            effects = POINTS_PER_SHIFT * shifts / palette.sizes[:, None]
+            room = _ROOM_FOR_THESIS * canvas.room
         else:
-            palette = self._shape_palette(plan)
+            palette, room = self._shape_palette(plan), canvas.room
             effects = np.array([previewed(palette.mixed(each)) for each in np.eye(len(palette))])
         assert face.findings
-        shifts = np.array([plan.moving.get(text, 0) for text in plan.steered])
         smile = face.findings.measures.smile or 0
-        steering = Steering(palette, effects, shifts, smile, glasses=canvas.glasses)
+        steering = Steering(palette, effects, shifts, room, smile, glasses=canvas.glasses)
 
         def step() -> tuple[Floats, Edit]:
             shares = steering.step()
@@ -140,7 +152,7 @@ class Shifter:
             shares, edit = step()
             rendered = render(Move(canvas.field(edit), canvas.landmarks(edit)))
             changes = (self._scorer.outputs(rendered.face.embedding()) - before) @ weights
-            if steering.right_way(changes):
+            if steering.acceptable(changes):
                 kept = [min([*kept, (rendered, changes)], key=lambda each: steering.miss(each[1]))]
             if steering.arrived(shares, changes):
                 break

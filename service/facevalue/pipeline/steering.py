@@ -15,7 +15,7 @@ _HELD_SHARE = 1 / 3  # of the wanted change
 _HELD_SHARE_OF_PREVIEW = 0.15
 # The largest edit allowed for a shift of 1. It grows with the shift, so that on a face with
 # little room each level still goes further than the last.
-_LARGEST_SIZE, _GROWTH = 2.0, 0.4
+_LARGEST_SIZE, _GROWTH = 1.85, 0.3
 _RIDGE = 0.1  # keeps elements from cancelling one another, which would leave only their noise
 _DAMPING = 0.05  # lets traits that are nearly the same be asked for together
 _LEAST_RESPONSE = 0.3  # of what was expected; less is put down to noise
@@ -28,12 +28,20 @@ class Steering:
     scores. Each result then corrects that model, as in Broyden's method."""
 
     def __init__(
-        self, palette: Palette, effects: Floats, shifts: Floats, smile: float, *, glasses: bool
+        self,
+        palette: Palette,
+        effects: Floats,
+        shifts: Floats,
+        room: float,
+        smile: float,
+        *,
+        glasses: bool,
     ) -> None:
-        """`effects` is (elements, traits), in points. `shifts` is 0 for a trait to be held."""
+        """`effects` is (elements, traits), in points. `shifts` is 0 for a trait to be held.
+        `room` scales the largest edit allowed."""
         self._palette, self._effects = palette, effects.astype(float)
         self._wanted, self._moved = shifts * POINTS_PER_SHIFT, shifts != 0
-        self._largest = _LARGEST_SIZE * min(float(np.linalg.norm(shifts)), 2) ** _GROWTH
+        self._largest = room * _LARGEST_SIZE * min(float(np.linalg.norm(shifts)), 2) ** _GROWTH
         self._cost = palette.overlaps + np.diag(
             _RIDGE + _SHUNNED * glasses * palette.moves_eyes_only
         )
@@ -50,11 +58,14 @@ class Steering:
         self._largest = self._palette.size(shares)
 
     def learn(self, shares: Floats, changes: Floats) -> None:
-        expected, way = shares @ self._effects, np.sign(self._wanted)
-        floor = _LEAST_RESPONSE * expected * way
-        believed = np.where((floor > 0) & (changes * way < floor), floor * way, changes)
-        along = self._cost @ shares
-        self._effects += np.outer(along, believed - expected) / (along @ shares + 1e-9)
+        """A shifted trait that responds more or less than expected keeps its direction. For a held
+        one, it is the direction that was wrong."""
+        expected = shares @ self._effects
+        rescaled = expected * self._wanted > 0
+        response = changes[rescaled] / expected[rescaled]
+        self._effects[:, rescaled] *= response.clip(_LEAST_RESPONSE, 1 / _LEAST_RESPONSE)
+        along, surprise = self._cost @ shares, np.where(rescaled, 0, changes - expected)
+        self._effects += np.outer(along, surprise) / (along @ shares + 1e-9)
 
     def on_course(self, shares: Floats, changes: Floats) -> bool:
         """Whether another preview would be wasted."""
@@ -66,7 +77,13 @@ class Steering:
         """Whether a file with these changes is as good as this face allows."""
         return self._settled(shares, changes, (1, _FURTHEST), _HELD_SHARE)
 
-    def right_way(self, changes: Floats) -> bool:
+    def acceptable(self, changes: Floats) -> bool:
+        """Whether a file with these changes is better than the photo as it is."""
+        drift = abs(changes[~self._moved]).max(initial=0) + _LEAST_POINTS
+        allowed = max(_HELD_SHARE * abs(self._wanted).max(), 2 * _NOISE_POINTS)
+        return self._right_way(changes) and bool(drift < allowed)
+
+    def _right_way(self, changes: Floats) -> bool:
         return bool(((changes * np.sign(self._wanted))[self._moved] >= _LEAST_POINTS).all())
 
     def miss(self, changes: Floats) -> float:
@@ -92,7 +109,7 @@ class Steering:
         far_enough = no_room or progress.min() >= least
         too_far = (abs(changes) > most * abs(self._wanted) + _NOISE_POINTS)[self._moved].any()
         level = self._drift(changes) < drift
-        return bool(self.right_way(changes) and far_enough and not too_far and level)
+        return bool(self._right_way(changes) and far_enough and not too_far and level)
 
     def _solved(self) -> Floats:
         cheapest = np.linalg.solve(self._cost, self._effects)
