@@ -129,7 +129,7 @@ class Shifter:
             effects = POINTS_PER_SHIFT * shifts / palette.sizes[:, None]
             room = _ROOM_FOR_THESIS * canvas.room
         else:
-            palette, room = self._shape_palette(plan), canvas.room
+            palette, room = self._shape_palette(plan), _ROOM_FOR_THESIS * canvas.room
             effects = np.array([previewed(palette.mixed(each)) for each in np.eye(len(palette))])
         assert face.findings
         smile = face.findings.measures.smile or 0
@@ -157,6 +157,8 @@ class Shifter:
             if steering.arrived(shares, changes):
                 break
             steering.learn(shares, changes)
+            if not kept and plan.options.hold:  # a smaller edit is easier to keep level
+                steering.limit_to(shares * _BACK_OFF**2)
         if not kept:
             return render(None), {}
         ((rendered, changes),) = kept
