@@ -3,6 +3,7 @@
 import io
 import time
 from functools import partial
+from itertools import islice
 
 import grpc
 import httpx
@@ -73,7 +74,22 @@ def endpoints(inputs: Inputs) -> str:
             jpeg = inputs.phone_photo(round(864 * megapixels**0.5))
             return partial(client.predict, encoded(Image.open(io.BytesIO(jpeg)), kind))
 
+        def compared(caller, count: int):
+            return partial(caller.compare, list(islice(inputs.fresh(), count)))
+
+        def warped(caller, megapixels: int):
+            jpeg = unseen(inputs.phone_photo(round(864 * megapixels**0.5)))
+            return partial(caller.predict, jpeg, warp={"trust_shift": 1}, include=["advice"])
+
         rows = [
+            *(
+                _row(f"{work}, {name}", size, partial(prepare, caller))
+                for work, size, prepare in (
+                    ("compare, photos", 2, compared),
+                    ("a warp with advice, megapixels", 1, warped),
+                )
+                for name, caller in (("HTTP", client), ("gRPC", over_grpc))
+            ),
             _row("PredictStream, photos", 20, stream),
             _row("/predict, new trait phrases", 6, traits),
             *(
@@ -85,7 +101,12 @@ def endpoints(inputs: Inputs) -> str:
     def several(count: int):
         return _command("predict", *inputs.folder_of(count).iterdir())
 
+    def stimuli(count: int):
+        out = inputs.scratch / f"set-of-{count}"
+        return _command("stimuli", inputs.folder_of(count), "--trust-shift", "-1,1", "--out", out)
+
     rows.append(_row("facevalue predict, photos", 20, several))
+    rows.append(_row("facevalue stimuli at two levels, photos", 5, stimuli))
     return table("Small calls", ["", "ms"], times) + table("At ten times the size", _HEADER, rows)
 
 

@@ -3,23 +3,21 @@
 import statistics
 import time
 from contextlib import suppress
+from functools import partial
 
 from PIL import Image
 
 from benchmarks.inputs import Inputs
 from facevalue import FaceValueError, Predictor, Settings
-from facevalue.metrics import Metrics
 from facevalue.schema import Options
 from facevalue_models.markdown import table
 from tests.support.photos import encoded
 
-_REPEATS = 21
 
-
-def median_ms(*works) -> list[float]:
+def median_ms(*works, repeats: int = 21) -> list[float]:
     """Taken in turns, so that a slow spell of the machine hits each alike."""
     times = [[] for _ in works]
-    for _ in range(_REPEATS):
+    for _ in range(repeats):
         for work, taken in zip(works, times, strict=True):
             started = time.perf_counter()
             work()
@@ -35,9 +33,9 @@ def shapes(inputs: Inputs) -> str:
             picture.paste(
                 Image.open(path).resize((426, 426)), (number % 3 * 426, number // 3 * 426)
             )
-    one, five, metrics = encoded(one), encoded(five), Metrics()
+    one, five = encoded(one), encoded(five)
 
-    with Predictor(Settings(cache_ttl_s=0), metrics) as predictor:
+    with Predictor(Settings(cache_ttl_s=0)) as predictor:
         predict, rated = (
             predictor.predict,
             [each.name for each in predictor.traits().traits if each.basis == "rated"],
@@ -67,31 +65,19 @@ def shapes(inputs: Inputs) -> str:
         new, known = median_ms(lambda: _read(predictor, next(phrases)), lambda: predict(small))
         rows.append(["a phrase never seen, alone; a photo", f"{new:.1f}", f"{known:.1f}", ""])
 
-        def warp_ms(image: bytes, warp: dict) -> float:
-            def total() -> float:
-                return (
-                    metrics.registry.get_sample_value(
-                        "facevalue_stage_seconds_sum", {"stage": "warp"}
-                    )
-                    or 0
-                )
-
-            before = total()
-            for _ in range(7):
-                predict(image, warp=warp)
-            return (total() - before) / 7 * 1000
-
         warps = {
+            "none": None,
             "trust": {"trust_shift": 1},
+            "trust, holding two traits": {"trust_shift": 1, "hold": ["happy", "dominant"]},
             "distance": {"distance_m": 1.35, "from_distance_m": 0.4},
             "trust, as PNG": {"trust_shift": 1, "format": "png"},
         }
-        added = [
-            [name, *(f"{warp_ms(image, warp):.0f}" for image in (small, large))]
-            for name, warp in warps.items()
-        ]
+        whole = []
+        for name, warp in warps.items():
+            calls = (partial(predict, image, warp=warp) for image in (small, large))
+            whole.append([name, *(f"{each:.0f}" for each in median_ms(*calls, repeats=5))])
     return table("One request", ["", "ms", "beside, ms", "ratio"], rows) + table(
-        "What a warp adds, with decoding and encoding", ["warp", "1 MP, ms", "12 MP, ms"], added
+        "A whole uncached request, with its checks", ["warp", "1 MP, ms", "12 MP, ms"], whole
     )
 
 

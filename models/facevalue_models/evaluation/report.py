@@ -12,6 +12,7 @@ from facevalue.traits.vocabulary import Vocabulary
 from facevalue_models.datasets.psa import read_psa
 from facevalue_models.evaluation import distance, faces, phrases
 from facevalue_models.evaluation.ages import age_table
+from facevalue_models.evaluation.comparing import comparing_tables
 from facevalue_models.evaluation.distance_warp import distance_warp_tables
 from facevalue_models.evaluation.finding import finding_tables
 from facevalue_models.evaluation.paper import paper_tables
@@ -74,6 +75,7 @@ class Evaluation:
                 distance.distance_tables(predictor, geometry, data)
                 + distance.angle_table(predictor, geometry, extractor, data)
             ),
+            "comparing": lambda: comparing_tables(self.fit, predictor, self._bundle, data),
             "thesis": lambda: thesis_experiment(IctHeads.load(data / "heads")),
             "warps": lambda: (
                 warp_tables(predictor, data, self._out) + distance_warp_tables(predictor, data)
