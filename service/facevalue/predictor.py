@@ -31,8 +31,9 @@ from facevalue.pipeline.model_info import describe_model, list_traits
 from facevalue.pipeline.ranking import Entry, Ranker, for_each_photo
 from facevalue.pipeline.retakes import Retakes, Seen
 from facevalue.pipeline.selection import chosen, count_found, wanted_by, why_none
-from facevalue.pipeline.shifter import Plan, Shifter
+from facevalue.pipeline.shifter import Shifter
 from facevalue.pipeline.sweep import DistanceWarper
+from facevalue.pipeline.warp_plan import Plan
 from facevalue.pipeline.warper import Warper
 from facevalue.problems import or_problem
 from facevalue.quality.inspection import Inspector
