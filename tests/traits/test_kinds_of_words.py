@@ -3,11 +3,12 @@
 import shutil
 import tomllib
 
+import msgspec
 import numpy as np
 import pytest
 
 from facevalue.errors import FaceValueError, RestrictedTraitError, UnknownTraitError
-from facevalue.impressions.fusion_info import FusionInfo
+from facevalue.impressions.fusion_info import FusionInfo, Output
 from facevalue.schema import Measures, Options
 from facevalue.traits.dictionary import WORDS_FOLDER
 from facevalue.traits.photo_words import photo_phrases
@@ -58,6 +59,10 @@ def test_slang_and_occupations(predictor):
         "wicked smart": "smart",
         "not insanely smart": "not smart",
         "stupid and hot": "not smart and attractive",
+        "stupid doctor": "unknown_trait",
+        "payroll manager": "leader",
+        "less than honest": "not honest",
+        "more than happy": "happy",
         "quietly confident": "confident",
         "green flag": "trustworthy",
         "software engineer": "technical",
@@ -122,7 +127,6 @@ def test_every_reading_can_be_typed_back(predictor):
 
 def test_young_runs_from_100_at_ten_years_to_0_at_seventy(predictor):
     age, young = scale_of(predictor, "age"), scale_of(predictor, "young")
-    assert (age.in_years, young.in_years) == (True, False)
     assert young.reference == pytest.approx((70 - age.reference) / 60 * 100)
 
 
@@ -206,3 +210,20 @@ def test_an_older_bundle_keeps_its_readings_and_gains_this_releases_words(bundle
     suave, genius, affable, happy = traits.scales(["suave", "genius", "affable", "happy"])
     assert (suave.label, genius.label) == ("smart", "smart")
     assert np.array_equal(affable.weights, happy.weights)
+
+
+def test_a_users_own_traits_keep_their_names_and_scales(bundle):
+    names = ["gender", "age", "hübsch", "sharpness", "good looks"]
+    card = msgspec.structs.replace(
+        FusionInfo.load(bundle).card, outputs=[Output(name, "rated") for name in names]
+    )
+    own = FusionInfo(card, np.random.default_rng(0).normal(50, 10, (60, len(names))))
+    traits = Traits(bundle, own, upstream_sentence_encoder())
+    scales = traits.scales(names)
+    assert [(each.label, each.basis) for each in scales] == [(name, "rated") for name in names]
+    assert [each.label for each in scales if each.adults_only] == ["hübsch", "good looks"]
+    young, guapa = traits.scales(["young", "muy guapa"])
+    assert young.reference == pytest.approx(100 - scales[1].reference)
+    assert (guapa.label, guapa.basis, guapa.adults_only) == ("good looks", "inferred", True)
+    with pytest.raises(UnknownTraitError):
+        traits.scales(["a bit of an odd fish"])

@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from scipy.stats import zscore
-from sklearn.linear_model import ridge_regression
 
 from facevalue.arrays import Floats, Indices
+from facevalue_exporter.encoders import ENCODERS, SIGLIP_BASE
 from facevalue_models.evaluation.paper import indexed_ratings, signed_r2_by_trait
 from facevalue_models.features import Extractor
 from facevalue_models.impressions.prompts import TextTower
@@ -57,12 +57,16 @@ _OPPOSITES = {
 }
 # How stiffly to project onto the other traits, how much of the plain match to keep, and how much
 # to borrow from traits with similar text.
-_SETTINGS = list(product((0.1, 0.5, 2.0), (0.0, 0.5, 1.0), (0.0, 0.5, 1.0)))
+_STIFFNESSES = (0.1, 0.5, 2.0)
+_SHARES = np.array(list(product((0.0, 0.5, 1.0), repeat=2)))
 _PSA_WEIGHT = 2.0
 
 
 def unseen_traits(fit: PublicFit, extractor: Extractor, psa: pd.DataFrame) -> str:
-    tower, words = TextTower(), [_UPPER_ENDS.get(trait, trait) for trait in fit.corpus.traits]
+    # The largest tower that the encoder has. A student imitates the base tower's pooled output.
+    *_, largest = SIGLIP_BASE, *ENCODERS[extractor.encoder_name].towers
+    tower = TextTower(largest.tensors)
+    words = [_UPPER_ENDS.get(trait, trait) for trait in fit.corpus.traits]
     plain = tower.adjectives(words)
     opposites = tower.adjectives([_OPPOSITES.get(word, word) for word in words])
     opposites[[word not in _OPPOSITES for word in words]] = plain.mean(axis=0)
@@ -70,7 +74,7 @@ def unseen_traits(fit: PublicFit, extractor: Extractor, psa: pd.DataFrame) -> st
 
     ratings, rows = indexed_ratings(fit), []
     for prompt, texts in prompts.items():
-        for method, scores in _guesses(fit, extractor, psa, texts).items():
+        for method, scores in _guesses(fit, psa, texts).items():
             signed = signed_r2_by_trait(scores, ratings)
             wrong = np.array(fit.corpus.traits)[signed < 0]
             rows.append([prompt, method, float(signed.mean()), ", ".join(wrong) or "none"])
@@ -78,37 +82,32 @@ def unseen_traits(fit: PublicFit, extractor: Extractor, psa: pd.DataFrame) -> st
     return table("Held-out traits", header, rows, "The paper has 0.046.")
 
 
-def _guesses(
-    fit: PublicFit, extractor: Extractor, psa: pd.DataFrame, texts: Floats
-) -> dict[str, Floats]:
+def _guesses(fit: PublicFit, psa: pd.DataFrame, texts: Floats) -> dict[str, Floats]:
     omi, traits = fit.corpus.in_first_study, fit.corpus.traits
     texts = texts / np.linalg.norm(texts, axis=1, keepdims=True)
-    pooled = fit.corpus.as_served[omi, extractor.part("pooled")].astype(float)
+    kinds, sizes = zip(*fit.corpus.parts, strict=True)
+    parts = np.split(fit.corpus.as_served[omi], np.cumsum(sizes)[:-1], axis=1)
+    pooled = dict(zip(kinds, parts, strict=True))["pooled"].astype(float)  # the last tower's
     matches = zscore(pooled / np.linalg.norm(pooled, axis=1, keepdims=True) @ texts.T)
     known = zscore(fit.scores.to_numpy()[omi])
 
-    def guess(trait: int, others: Indices, setting: tuple[float, float, float]) -> Floats:
-        stiffness, plain, borrowed = setting
+    def guesses(trait: int, others: Indices) -> Floats:
+        """(faces, settings)"""
         basis, match = known[:, others], matches[:, trait]
-        projected = basis @ ridge_regression(basis, match, stiffness * len(basis))
-        alike = ridge_regression(texts[others].T, texts[trait], 1.0)
-        return np.asarray(
-            zscore(zscore(projected) + plain * match + borrowed * zscore(basis @ alike))
-        )
+        borrowed = zscore(basis @ _ridge(texts[others].T, texts[trait], 1.0))
+        added = np.column_stack([match, borrowed]) @ _SHARES.T
+        projected = (basis @ _ridge(basis, match, each * len(basis)) for each in _STIFFNESSES)
+        return np.asarray(zscore(np.hstack([zscore(each)[:, None] + added for each in projected])))
 
     combined, with_psa = np.zeros_like(known), np.zeros_like(known)
     for trait, name in enumerate(traits):
         others = np.delete(np.arange(len(traits)), trait)
         # The setting is chosen on the other traits alone, leaving each of them out in turn.
-        inner = [
-            [
-                guess(int(each), others[others != each], setting) @ known[:, each] / len(known)
-                for each in others
-            ]
-            for setting in _SETTINGS
-        ]
-        best = _SETTINGS[int(np.argmax((np.array(inner) * np.abs(inner)).mean(axis=1)))]
-        combined[:, trait] = with_psa[:, trait] = guess(trait, others, best)
+        inner = np.array(
+            [known[:, each] @ guesses(each, others[others != each]) for each in others]
+        )
+        best = np.argmax((inner * abs(inner)).mean(axis=0))
+        combined[:, trait] = with_psa[:, trait] = guesses(trait, others)[:, best]
         if name in PSA_RATED:
             weights = psa_weights(psa, name, [each for each in PSA_RATED if each != name])
             related = known[:, [traits.index(each) for each in weights.index]] @ weights.to_numpy()
@@ -119,3 +118,9 @@ def _guesses(
         "with the other 33 traits": combined,
         "and with PSA001": with_psa,
     }
+
+
+def _ridge(columns: Floats, target: Floats, penalty: float) -> Floats:
+    """scikit-learn's checks of its input would take most of the time."""
+    among = columns.T @ columns + penalty * np.eye(columns.shape[1])
+    return np.linalg.solve(among, columns.T @ target)

@@ -23,7 +23,6 @@ class Scale:
     reference: Floats  # the scores of the percentile population
     percentiles: list[float]  # the score above which each one, from 1 to 100, begins
     adults_only: bool
-    in_years: bool = False  # an apparent age, where every other score is from 0 to 100
 
 
 def mixed_error(errors: Floats, weights: Floats) -> Floats:

@@ -25,15 +25,16 @@ _WORD_STARTS = """[a-z]*sex att?rac?[kt] beaut handsome pretti gorgeous ugl[iy] 
     voluptu curvaceous busty buxom raunch risque provocativ salaci titillat tantali[sz] vixen
     temptress loli nymph jailbait milf dilf thicc womani[sz][ei] playboy casanova philander adulter
     faithful monogam fertil tinder hookup swoon smitten infatuat irresistib ravish bewitch beguil
-    enchant entic glamo""".split()
+    enchant entic glamo rizz cuck exhibitionis masochis slinky zaftig""".split()
 _WHOLE_WORDS = """hot(?!.head|.temper) hawt hott(?:er|est|ie|ness) cute(?:r|st|ness)? att
     appeal(?:ing)? lovers? in.love love.(?:life|interest|making) mak(?:e|ing).(?:love|out) in.bed
     to.bed bedroom sleep(?:s|ing)?.(?:with|around) hook(?:ing|s)?.up turn(?:s|ed)?.(?:me.|you.)?on
     one.night.stand dates? mates? mating crush fling affair cheat(?:er|s)? partner relationships?
     passion(?:ate)? naughty frisky randy saucy steamy racy curvy shapely tempting teas(?:e|ing)
-    thirst(?:y|.trap) rizz babe stud hunk prud(?:e|ish) fanc(?:y|ied).(?:them|him|her) desire smash
+    thirst(?:y|.trap) babe stud hunk prud(?:e|ish) fanc(?:y|ied).(?:them|him|her) desire smash
     swipe pleasure bdsm plain looks.(?:good|great|nice|fine|bad)$
-    (?:nice|good|great|fine|pleasant|bad).(?:face|looking|looks|body|figure)""".split()
+    (?:nice|good|great|fine|pleasant|bad).(?:face|looking|looks|body|figure)
+    ^(?:easy|loose|tight|juicy|spicy|dommy|subby|daddy|mommy)$""".split()
 _WORDS = re.compile(
     rf"\b(?:un|non|in|over)?(?:{'|'.join(_WORD_STARTS)})|\b(?:{'|'.join(_WHOLE_WORDS)})\b"
 )

@@ -41,6 +41,8 @@ class Neighbours:
     def read(self, words: Words, mentioned: list[Meaning]) -> Meaning:
         """Opposites lie close together, so a reading needs backing: from the trend of all listed
         phrases, and from most of the neighbours or every trait word that the phrase itself has."""
+        if len(content := content_of(words)) == 1 and not self._is_well_known(content[0]):
+            return UNKNOWN
         embedding = embed_words(self._encoder, words)
         meanings, nearness = self._nearest(embedding)
         for meaning, near in zip(meanings, nearness, strict=True):
@@ -49,8 +51,6 @@ class Neighbours:
                 return meaning
         if meanings[0].weights is None:
             return meanings[0] if meanings[0].told_by and nearness[0] > _NEAR_ENOUGH else UNKNOWN
-        if len(content := content_of(words)) == 1 and not self._is_well_known(content[0]):
-            return UNKNOWN
         votes = np.exp((nearness - nearness[0]) / _VOTE_SOFTNESS)
         for meaning, near in zip(meanings, nearness, strict=True):
             if near < max(_NEAR_ENOUGH, nearness[0] - _RUNNER_UP):

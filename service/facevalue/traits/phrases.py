@@ -1,6 +1,7 @@
 """Reads trait text: the surest method first, and a refusal rather than a guess at the sign."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, product
 
 import numpy as np
@@ -18,12 +19,14 @@ from facevalue.traits.wording import (
     CONJUNCTIONS,
     FILLER,
     INTENSIFIERS,
+    JOB_TITLES,
     NEGATORS,
     OPPOSITE_MODIFIERS,
     REVERSING_ADVERBS,
     Words,
     content_of,
     is_code,
+    seems_an_adjective,
     words_of,
 )
 
@@ -49,7 +52,8 @@ class PhraseReader:
         if is_code(text):
             return UNKNOWN, []
         if translated := translations(text):
-            return self._agreed(translated), translated
+            # Raters were asked in English.
+            return replace(self._agreed(translated), exact=False), translated
         respelt = list(islice(product(*map(self._spellings, words)), _MOST_RESPELLINGS))
         meaning = self._agreed(respelt)
         if not meaning.is_known and not self.is_english(words):
@@ -110,9 +114,10 @@ class PhraseReader:
         return next((each.negated() for each in opposites if each), None)
 
     def _without_intensifiers(self, words: Words, mentions: dict[Words, Meaning]) -> Words:
-        """Only one that stands right before a trait, and is no part of a listed phrase."""
+        """Only one that is no part of a listed phrase, and stands right before an adjective that
+        is: a "stupid doctor" is not very much a doctor."""
         in_phrases = {word for each in mentions if len(each) > 1 for word in each}
-        starts = {each[0] for each, meaning in mentions.items() if meaning.is_known} - BEARERS
+        starts = set(filter(seems_an_adjective, (each[0] for each in mentions)))
         return tuple(
             word
             for word, following in zip(words, (*words[1:], ""), strict=False)
@@ -191,10 +196,13 @@ class PhraseReader:
             return borne
         if not self.is_english(content):
             return UNKNOWN
+        traits = [each for each in mentioned if each.weights is not None]
+        if content[-1] in JOB_TITLES and traits == [self._lexicon.phrases.get(content[-1:])]:
+            return traits[0]
         # A sentence encoder puts a word beside its opposite, so it is asked about the plain one.
         if not rest and (base := next(filter(is_english, opposite_forms(first)), None)):
-            return self._neighbours.read((base,), []).negated()
-        traits = [each for each in mentioned if each.weights is not None]
+            plain = self._neighbours.read((base,), [])
+            return UNKNOWN if plain.told_by else plain.negated()
         near = self._neighbours.read(words, traits)
         if not near.is_known and 1 < len(content) == len(traits):  # as "young professional"
             return self._mean_of(traits)

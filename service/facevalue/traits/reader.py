@@ -125,7 +125,6 @@ class Traits:
             reference=scores,
             percentiles=np.quantile(scores, np.linspace(0.005, 0.995, 100)).tolist(),
             adults_only=self._adults_only.covers(wordings, meaning.label, parts),
-            in_years=bool(alone and alone.in_years and rising),
         )
 
 

@@ -19,16 +19,22 @@ FILLER = frozenset(
     all much always often generally overall high full lots lot personality nature
     natured character demeanor demeanour manner sense kinda sorta ever any just even want
     absolutely completely utterly seriously terribly awfully remarkably exceptionally
-    lowkey highkey hella af asf literally actually basically honestly tbh ngl fr lol omg
-    damn damned darn freaking frickin fucking fuckin effing uber ultra mega extra truely definately
-    maybe perhaps possibly almost enough still gives coded ish someones rate
-    rated degree amount perception typically usually himself herself themselves""".split()
+    total complete absolute lowkey highkey hella af asf literally actually basically honestly tbh
+    ngl fr lol omg damn damned darn freaking frickin fucking fuckin effing uber ultra mega extra
+    maybe perhaps possibly enough still gives coded ish someones rate rated degree amount
+    perception typically usually himself herself themselves""".split()
 )
-# These have a meaning of their own, but before a trait they only strengthen it: "stupid hot".
+# These have a meaning of their own, but before an adjective they only strengthen it: "stupid hot".
 INTENSIFIERS = frozenset(
-    """stupid crazy mad wicked dead scary insane bloody real proper pure total complete absolute
-    filthy stinking wildly madly insanely crazily stupidly ridiculously
-    dangerously disgustingly painfully sinfully obscenely blindingly unfairly""".split()
+    """stupid dumb crazy mad wicked dead deadly deadass scary insane bloody real proper pure filthy
+    stinking bare wildly madly insanely crazily stupidly ridiculously dangerously disgustingly
+    painfully sinfully obscenely blindingly unfairly""".split()
+)
+_SHORT_ADJECTIVES = """hot cute fine fit handsome smart clever bright sharp dumb rich poor nice good
+    bad kind sweet mean evil cool chill calm sad weird odd rude cold warm strong tough weak brave
+    young old fat thin slim fun sus honest humble polite mature"""
+_ADJECTIVE = re.compile(
+    r".*(y|ful|ous|ive|[ae]nt|ble|ed|ing|al|ic|ish|less|ate)|" + "|".join(_SHORT_ADJECTIVES.split())
 )
 # Other adverbs of manner leave a trait as it is: "quietly confident".
 REVERSING_ADVERBS = frozenset(
@@ -42,6 +48,12 @@ BEARERS = frozenset(
     mind minded spirit soul streak behavior behaviour mood countenance bearing material factor
     potential quality qualities tendencies skills dude chap lad boy kid gal folks men women guys
     girls human friend neighbor neighbour colleague coworker stranger""".split()
+)
+# Words before these say only what kind: "payroll manager".
+JOB_TITLES = frozenset(
+    """engineer developer designer director manager teacher professor analyst officer consultant
+    researcher scientist doctor surgeon nurse therapist lawyer driver technician artist writer
+    coach instructor advisor specialist executive administrator student""".split()
 )
 NEGATORS = frozenset(
     """not no non never neither nor hardly barely scarcely without lack lacks lacking low less
@@ -77,10 +89,14 @@ _REWRITES = [
         (r"^it (is )?giving |^giving (?=.* (vibes?|energy)$)", ""),
         (r"\bnot (only|just)\b|\b(could|can) not be more\b", "very"),
         (r"\bless than\b", "not"),
-        (r"\bmore than\b|\bdrop dead(?= \w)", "very"),
+        (r"\bmore than\b|\b(drop dead|straight up)(?= \w)", "very"),
         (r"\band (and|but|yet|or)\b", r"\1"),
     )
 ]
+
+
+def seems_an_adjective(word: str) -> bool:
+    return bool(_ADJECTIVE.fullmatch(word))
 
 
 def is_code(text: str) -> bool:
