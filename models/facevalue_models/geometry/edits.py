@@ -69,7 +69,10 @@ def _laid(photo: Path, landmarks: Floats, template: Floats, triangles: Indices) 
     light = log_light(np.asarray(augment.picture_of(photo.read_bytes())))
     size = (CHART_SIZE, CHART_SIZE)
     table = lookup_table(on_chart(template), landmarks[:, :2] - 0.5, triangles, size)
-    return _Laid(aligned(landmarks, template), cv2.remap(light, table, None, cv2.INTER_LINEAR))
+    return _Laid(
+        aligned(landmarks, template),
+        cv2.remap(light, table, None, cv2.INTER_LINEAR).astype(np.float32),
+    )
 
 
 def _move(pairs: Sequence[tuple[_Laid, _Laid]], template: Floats) -> Floats:

@@ -79,8 +79,9 @@ class Canvas:
         # The flow says where a pixel goes, and a field needs where one comes from.
         offsets, flags = -flow, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
         for _ in range(_INVERSION_STEPS):
-            offsets = -cv2.remap(
-                flow, offsets / spread.cell, None, flags, None, cv2.BORDER_REPLICATE
+            cells = offsets / spread.cell
+            offsets = -cv2.remap(flow, cells, None, flags, None, cv2.BORDER_REPLICATE).astype(
+                np.float32
             )
         light = np.exp(self._shading(edit)) if edit.shading.any() else None
         return Field(spread.left, spread.top, spread.cell, offsets, light)
@@ -116,7 +117,10 @@ class Canvas:
         return np.asarray(self._spread.over_grid(moves) * self._free[..., None])
 
     def _shading(self, edit: Edit) -> Floats:
-        light, relief = cv2.split(cv2.remap(edit.shading, self._to_chart, None, cv2.INTER_LINEAR))
+        laid = np.asarray(
+            cv2.remap(edit.shading, self._to_chart, None, cv2.INTER_LINEAR), np.float32
+        )
+        light, relief = laid[..., 0], laid[..., 1]
         relief = np.expm1(_softly_within(relief, _MOST_RELIEF_GAIN)) * self._relief
         change = blurred(light, _SEAM_PX) + relief
         limit = np.where(change > 0, _MOST_LIGHT, _MOST_SHADE) + self._shadow

@@ -51,7 +51,7 @@ class Palette:
 
     def size(self, shares: Floats) -> float:
         shown = shares * self._in_large_edits
-        return float(np.sqrt(max(shown @ self.overlaps @ shown, 0)))
+        return float(np.sqrt(abs(shown @ self.overlaps @ shown)))
 
 
 def elements_of(edits: Iterable[Edit], template: Floats) -> list[Edit]:

@@ -32,7 +32,7 @@ class Spread:
         high = np.minimum(points.max(axis=0) + reach + cell, size)
         columns, rows = np.maximum(np.ceil((high - low) / cell).astype(int), 2)
         self.left, self.top = low.tolist()
-        self.centres = (np.dstack(np.indices((rows, columns))[::-1]) + 0.5) * cell + low
+        self.centres = (np.indices((columns, rows)).T + 0.5) * cell + low
 
         # Points crowd around eyes and lips; a control in each small square stands for those in it.
         squares = np.floor(points / (reach * _CONTROL_SPACING)) @ [1, 1j]

@@ -147,7 +147,8 @@ class Shifter:
             if steering.on_course(shares, changes):
                 break
 
-        before, kept = self._scorer.outputs(face.embedding()), []
+        before = self._scorer.outputs(face.embedding())
+        kept: list[tuple[Rendered, Floats]] = []
         for _ in range(_MOST_FILES):
             shares, edit = step()
             rendered = render(Move(canvas.field(edit), canvas.landmarks(edit)))

@@ -52,7 +52,7 @@ class Steering:
     def step(self) -> Floats:
         """The share of each element."""
         shares = self._solved()
-        return shares * self._largest / max(self._palette.size(shares), self._largest)
+        return np.asarray(shares * self._largest / max(self._palette.size(shares), self._largest))
 
     def limit_to(self, shares: Floats) -> None:
         self._largest = self._palette.size(shares)
