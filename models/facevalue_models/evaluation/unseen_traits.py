@@ -104,7 +104,7 @@ def _guesses(fit: PublicFit, psa: pd.DataFrame, texts: Floats) -> dict[str, Floa
         others = np.delete(np.arange(len(traits)), trait)
         # The setting is chosen on the other traits alone, leaving each of them out in turn.
         inner = np.array(
-            [known[:, each] @ guesses(each, others[others != each]) for each in others]
+            [known[:, each] @ guesses(int(each), others[others != each]) for each in others]
         )
         best = np.argmax((inner * abs(inner)).mean(axis=0))
         combined[:, trait] = with_psa[:, trait] = guesses(trait, others)[:, best]
