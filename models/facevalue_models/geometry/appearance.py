@@ -1,77 +1,75 @@
 """Fits nearness and pitch to the face's embedding."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from sklearn.utils.extmath import randomized_svd
 
 from facevalue.arrays import Floats
-from facevalue.geometry.appearance import Appearance, blend
-from facevalue_models.geometry.fit import examples_of, held_out_misses, nearness_error, zero_of
-from facevalue_models.geometry.sources import PosedHeads, Source
-from facevalue_models.regression import leave_group_out_ridge, offset_kernel
+from facevalue.geometry.appearance import APPEARANCE_SHARE, Appearance, blend
+from facevalue.geometry.model import GeometryModel
+from facevalue_models.geometry.fit import landmark_fit
+from facevalue_models.geometry.least_squares import between_groups, solve, within_set
+from facevalue_models.geometry.nearness import NearnessFit, Rows, nearness_error
+from facevalue_models.geometry.sources import Sources
 
-_PENALTY = 0.5  # relative to a kernel whose diagonal averages 1
-
-
-def fit_appearance(sources: Sequence[Source], posed: PosedHeads, template: Floats) -> Appearance:
-    """The first source must be level portraits."""
-    to_nearness, missed = _fit_nearness(sources, posed)
-    zero = zero_of(sources, [each.features.embeddings[:, 0] @ to_nearness for each in sources])
-    to_pitch, level, _ = fit_pitch(sources[0], posed)
-    error = nearness_error(
-        sources, blend(held_out_misses(sources, examples_of(sources, template)), missed)
-    )
-    return Appearance(np.stack([to_nearness, to_pitch]), np.array([zero, level]), error)
+_COMPONENTS = 1200
+# Shares of the embeddings' variance.
+_NEARNESS_PENALTY = 1e-3
+_PITCH_PENALTY = 1e-4
 
 
-def fit_pitch(level: Source, posed: PosedHeads) -> tuple[Floats, float, Floats]:
-    """Weights, bias, and each posed photo's pitch as read with its person left out."""
-    renders, count = level.renders, len(posed.true)
-    embeddings = np.vstack(
-        [*posed.embeddings.swapaxes(0, 1), renders.embeddings, level.features.embeddings[:, 0]]
-    )
-    pitch = np.concatenate(
-        [np.tile(posed.true[:, 0], 2), renders.angles[:, 0], np.zeros(len(level.people))]
-    )
-    people = np.concatenate([posed.people, posed.people, level.rendered_people, level.people])
-    weights, held_out = _fit_embeddings(embeddings, pitch, np.zeros(len(pitch), int), people)
-    return weights, float((pitch - embeddings @ weights).mean()), held_out[:count]
+class AppearanceFit:
+    """Works on the embeddings' main components, so that a fit costs the same for any encoder."""
 
+    def __init__(self, sources: Sources, model: GeometryModel) -> None:
+        self._sources, self._model = sources, model
+        sets = (sources.renders, sources.studio, sources.wild, sources.posed)
+        rows = np.vstack([each.embeddings for each in sets], dtype=np.float32)
+        self._mean, scale = rows.mean(axis=0), rows.std(axis=0) * np.sqrt(rows.shape[1]) + 1e-6
+        rows -= self._mean
+        rows /= scale
+        *_, axes = randomized_svd(rows, _COMPONENTS, n_iter=1, random_state=0)
+        ends = np.cumsum([len(each.embeddings) for each in sets])[:-1]
+        renders, *real = np.split((rows @ axes.T).astype(float), ends)
+        self._axes, self._rows = axes / scale, Rows(renders[None], *real)
+        by_landmarks = np.array([model.nearness(each) for each in sources.wild.landmarks])
+        self._nearness = NearnessFit(sources, self._rows, _NEARNESS_PENALTY, by_landmarks)
 
-def _fit_nearness(sources: Sequence[Source], posed: PosedHeads) -> tuple[Floats, Floats]:
-    """Weights, and the renders' misses with each person left out.
+    def appearance(self) -> Appearance:
+        on_components, bias = zip(self._nearness.reading(), self._pitch(), strict=True)
+        weights = np.array(on_components) @ self._axes
+        error = nearness_error(self._sources, *self.held_out_nearness())
+        return Appearance(weights, bias - weights @ self._mean, error)
 
-    The real photos take part too, so that no artefact, crop or turn reads as near.
-    """
-    parts = [
-        (each.renders.embeddings, each.renders.nearness, each.rendered_people, number)
-        for number, each in enumerate(sources)
-    ]
-    parts += [
-        (view, np.full(len(view), 1 / each.assumed_m), list(each.people), number)
-        for number, each in enumerate(sources)
-        for view in each.features.embeddings.swapaxes(0, 1)
-    ]
-    parts.append((posed.embeddings[:, 0], np.zeros(len(posed.true)), list(posed.people), -1))
-    *columns, numbers = zip(*parts, strict=True)
-    embeddings, nearness, people = map(np.concatenate, columns)
-    sets = np.repeat(numbers, [len(part[0]) for part in parts])
-    weights, held_out = _fit_embeddings(embeddings, nearness, sets, people)
-    rendered = slice(sum(len(each.renders.source) for each in sources))
-    gain = np.polyfit(nearness[rendered], held_out[rendered], 1)[0]
-    return weights / gain, (held_out / gain - nearness)[rendered]
+    def held_out_nearness(self) -> list[Floats]:
+        """As `NearnessFit.held_out`, of the blend that is served."""
+        by_landmarks = landmark_fit(self._sources, self._model.template).held_out()
+        return list(map(blend, by_landmarks, self._nearness.held_out()))
 
+    def held_out_pitch(self) -> Floats:
+        """Of each posed photo, with its person left out."""
+        people = self._sources.posed.people
+        pitch = np.zeros(len(people))
+        for person in np.unique(people):
+            weights, bias = self._pitch(without=[person])
+            pitch[people == person] = self._rows.posed[people == person] @ weights + bias
+        return pitch
 
-def _fit_embeddings(
-    embeddings: Floats, target: Floats, sets: NDArray[np.int_], people: NDArray[np.str_]
-) -> tuple[Floats, Floats]:
-    """Weights, and predictions with each person left out. Each set has a free offset."""
-    rows = embeddings.astype(np.float32)
-    rows -= rows.mean(axis=0)
-    scale = 1 / (rows.std(axis=0) * np.sqrt(rows.shape[1]) + 1e-6)
-    rows *= scale
-    dual, held_out = leave_group_out_ridge(
-        rows @ rows.T + offset_kernel(sets), target, people, _PENALTY
-    )
-    return dual.astype(np.float32) @ rows * scale.astype(float), held_out
+    def _pitch(self, without: Sequence[str] = ()) -> tuple[Floats, float]:
+        sources, rows = self._sources, self._rows
+        kept = ~np.isin(sources.posed.people, without)
+        known = np.vstack([rows.posed[kept], rows.renders[0], rows.studio])
+        posed = sources.posed.labels["pitch"][kept]
+        pitch = np.concatenate([posed, sources.renders.angles[:, 0], np.zeros(len(rows.studio))])
+        # The landmarks' angle differs between groups, and the embedding's share makes up for it.
+        against = -self._wild_pitch * (1 - APPEARANCE_SHARE) / APPEARANCE_SHARE
+        groups = between_groups(rows.wild, against, sources.wild.labels[["race"]])
+        weights = solve([within_set(known, pitch, 1), *groups], _PITCH_PENALTY)
+        return weights, float((pitch - known @ weights).mean())
+
+    @cached_property
+    def _wild_pitch(self) -> Floats:
+        angles = self._sources.wild.raw_angles(self._model.template)
+        return np.asarray(angles[:, 0] * self._model.angle_gains[0])

@@ -1,121 +1,110 @@
-"""The photos that geometry is learned from."""
+"""The photos that geometry is learned from. All are freely licensed, so any bundle may have it."""
 
-import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from facevalue.arrays import Floats
 from facevalue.geometry.model import raw_angles
 from facevalue.geometry.procrustes import placement_of
-from facevalue_models.datasets.london import smiling_photos
+from facevalue.imaging.photo import Photo
+from facevalue_models.augment import picture_of
+from facevalue_models.datasets.fairface import read_fairface
+from facevalue_models.datasets.london import read_sitters, smiling_photos
 from facevalue_models.datasets.pointing import read_pointing
 from facevalue_models.datasets.rated import read_study
-from facevalue_models.features import Extractor, Features
-from facevalue_models.simulation import distractions
-from facevalue_models.simulation.draping import landmarks_in
+from facevalue_models.features import Extractor
+from facevalue_models.simulation.distractions import as_jpeg, distracted, with_eyes_shut
 from facevalue_models.simulation.head_models import IctHeads
 from facevalue_models.simulation.renders import Renders, simulate
+from facevalue_models.simulation.sightings import sightings
 
-# None of these sets records its camera distance. These are usual for a studio, and for snapshots.
-STUDIO_M = 2.0
-_SNAPSHOT_M = 1.2
+# No set records its camera distances. These are usual for a studio and, on average, for snapshots.
+STUDIO_M = POSED_M = 2.0
+WILD_M = 1.2
+_PHOTOS_A_GROUP = 400
+_CHILD_AGES = ("0-2", "3-9")
 
-_Change = Callable[[Image.Image, Floats], Image.Image]
-
-
-@dataclass(frozen=True)
-class Source:
-    """A set of photos, their own features, and the renders simulated from them."""
-
-    features: Features  # view 0 is the photo, and the others have distractions
-    people: Sequence[str]
-    assumed_m: float
-    renders: Renders
-
-    @property
-    def studio(self) -> bool:
-        """All taken from one distance, so the scatter of their readings is the error."""
-        return self.assumed_m == STUDIO_M
-
-    @property
-    def rendered_people(self) -> list[str]:
-        return [self.people[each] for each in self.renders.source]
-
-
-def london_source(data: Path, extractor: Extractor) -> Source:
-    london = read_study(data, "london")
-    photos = london.photos + smiling_photos(data / "london")
-    return _source(data, extractor, photos, london.people * 2, STUDIO_M, 16)
-
-
-def all_sources(data: Path, extractor: Extractor) -> list[Source]:
-    dsk, omi = read_study(data, "3dsk"), read_study(data, "omi")
-    return [
-        london_source(data, extractor),
-        _source(data, extractor, dsk.photos, dsk.people, STUDIO_M, 16),
-        _source(data, extractor, omi.photos, omi.people, _SNAPSHOT_M, 5),
-    ]
-
-
-def _source(
-    data: Path,
-    extractor: Extractor,
-    photos: list[Path],
-    people: list[str],
-    metres: float,
-    shots: int,
-) -> Source:
-    renders = simulate(photos, metres, shots, IctHeads.load(data / "heads"), extractor)
-    changes = {f"distractions, view {view}": partial(_distracted, view) for view in (1, 2)}
-    return Source(_views(extractor, photos, changes), people, metres, renders)
-
-
-def _distracted(view: int, picture: Image.Image, landmarks: Floats) -> Image.Image:
-    random = np.random.default_rng([view, zlib.crc32(picture.tobytes())])
-    return distractions.distracted(picture, landmarks, random)
-
-
-def _views(extractor: Extractor, photos: list[Path], changes: Mapping[str, _Change]) -> Features:
-    """Each photo as it is, then after each change. One that loses the face is not made."""
-
-    def applied(change: _Change, picture: Image.Image) -> Image.Image:
-        landmarks = landmarks_in(extractor.networks.finder, np.asarray(picture))
-        return picture if landmarks is None else change(picture, landmarks)
-
-    plain = extractor.changed(photos, "as taken", lambda picture: picture)
-    views = [plain.embeddings]
-    for name, change in changes.items():
-        changed = extractor.changed(photos, name, partial(applied, change)).embeddings
-        views.append(np.where(np.isnan(changed), plain.embeddings, changed))
-    return Features(np.hstack(views), plain.landmarks)
+_Change = Callable[[Image.Image, Floats, np.random.Generator], Image.Image]
 
 
 @dataclass(frozen=True)
-class PosedHeads:
-    """Real photos of heads at known angles."""
+class Photos:
+    """Real photos: a row for each view in which a face was found."""
 
+    labels: pd.DataFrame  # `person`; `view`, which is 0 for the photo as taken; the set's own
     landmarks: Floats
-    embeddings: Floats  # (photos, 2, size): as taken, and with the eyes shut
-    true: Floats  # (photos, 2) pitch and yaw
-    people: Sequence[str]
+    rough_landmarks: Floats
+    embeddings: Floats
 
-    def raw(self, template: Floats) -> Floats:
+    @property
+    def people(self) -> NDArray[np.str_]:
+        return np.asarray(self.labels["person"].to_numpy(str))
+
+    @property
+    def as_taken(self) -> "Photos":
+        rows = (self.labels["view"] == 0).to_numpy()
+        return Photos(**{name: each[rows] for name, each in vars(self).items()})
+
+    def raw_angles(self, template: Floats) -> Floats:
+        """(rows, 2): pitch and yaw."""
         return np.array(
             [raw_angles(placement_of(each, template).rotation)[:2] for each in self.landmarks]
         )
 
 
-def pointing_heads(data: Path, extractor: Extractor) -> PosedHeads:
-    """Of the photos in which a face is found. Their pan is positive to the picture's left."""
-    table = read_pointing(data / "pointing04")
-    seen = _views(extractor, list(table["path"]), {"eyes shut": distractions.with_eyes_shut})
-    found = seen.found
-    true = table[["tilt", "pan"]].to_numpy(float) * [1, -1]
-    return PosedHeads(
-        seen.landmarks[found], seen.embeddings[found], true[found], list(table["person"][found])
-    )
+@dataclass(frozen=True)
+class Sources:
+    studio: Photos  # level portraits, all from one distance
+    renders: Renders  # of those
+    rendered_people: NDArray[np.str_]
+    wild: Photos  # people of every group, from unknown distances
+    posed: Photos  # heads at a known `pitch` and `yaw`
+
+    @classmethod
+    def load(cls, data: Path, extractor: Extractor) -> "Sources":
+        london = read_study(data, "london")
+        paths = london.photos + smiling_photos(data / "london")
+        portraits = pd.DataFrame({"path": paths, "person": london.people * 2})
+        sitters = read_sitters(data / "london")[["face_eth", "face_sex"]]
+        portraits = portraits.join(sitters.set_axis(["race", "gender"], axis=1), on="person")
+        renders = simulate(paths, STUDIO_M, IctHeads.load(data / "heads"), extractor)
+        fairface = read_fairface(data / "fairface").query("not test")
+        fairface = fairface.groupby("race").head(_PHOTOS_A_GROUP)
+        # A child's proportions are too unlike an adult's to be evened out. Serving discounts them.
+        adult_age = fairface["age"].mask(fairface["age"].isin(_CHILD_AGES))
+        pointing = read_pointing(data / "pointing04")
+        # Its pan is positive to the picture's left.
+        pointing = pointing.assign(pitch=pointing["tilt"], yaw=-pointing["pan"])
+        return cls(
+            photos_of(portraits, extractor, distracted),
+            renders,
+            portraits["person"].to_numpy(str)[renders.source],
+            photos_of(fairface.assign(person=fairface["path"], age=adult_age), extractor),
+            photos_of(pointing, extractor, _blinking),
+        )
+
+
+def photos_of(table: pd.DataFrame, extractor: Extractor, change: _Change | None = None) -> Photos:
+    """Each `path` as it is, and after the change."""
+
+    def make(
+        data: bytes, random: np.random.Generator
+    ) -> Iterator[tuple[bytes, Mapping[str, ArrayLike]]]:
+        yield data, {"view": 0}
+        if change and (faces := extractor.networks.finder.find(Photo(data))):
+            yield as_jpeg(change(picture_of(data), faces[0].landmarks, random)), {"view": 1}
+
+    title = f"Photos, also {change.__name__.strip('_')}" if change else "Photos"
+    seen = sightings(list(table["path"]), make, title, extractor)
+    labels = table.iloc[seen["source"]].assign(view=seen["view"]).reset_index(drop=True)
+    return Photos(labels, seen["landmarks"], seen["rough_landmarks"], seen["embeddings"])
+
+
+def _blinking(picture: Image.Image, landmarks: Floats, _: np.random.Generator) -> Image.Image:
+    return with_eyes_shut(picture, landmarks)

@@ -1,6 +1,8 @@
 """What must not change a reading of the embedding. Untaught, a model takes a blink for a bowed
 head, and a tight crop for a close-up."""
 
+import io
+
 import cv2
 import numpy as np
 from PIL import Image
@@ -41,3 +43,8 @@ def with_eyes_shut(picture: Image.Image, landmarks: Floats) -> Image.Image:
     lashes = [points[lower] for _, lower in LIDS]
     cv2.polylines(pixels, lashes, False, _LASH_COLOUR, width, cv2.LINE_AA)
     return Image.fromarray(pixels)
+
+
+def as_jpeg(picture: Image.Image, quality: int = 95) -> bytes:
+    picture.save(file := io.BytesIO(), "JPEG", quality=quality)
+    return file.getvalue()

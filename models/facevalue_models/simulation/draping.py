@@ -19,11 +19,13 @@ from facevalue.geometry.portrait import cut_portrait
 from facevalue.geometry.procrustes import placement_of
 from facevalue.imaging.encode import encode_plain
 from facevalue.imaging.photo import Photo
-from facevalue_models.simulation.head_models import IctHeads, lighting
+from facevalue_models.simulation.head_models import IctHeads, SolidHead, lighting
 from facevalue_models.simulation.raster import Shot, rasterise, textured
 
-_TEXTURE_SIZE = 448
-_FRAMING = 1.3
+_TEXTURE_SIZE = 512
+# Wide enough that the card's edge stays out of the encoder's crop as it shrinks behind a near face.
+_FRAMING = 1.5
+_FEATHER_PX = 6
 # Hair and background stand as a flat card this far behind the eyes, about where the ears are.
 _CARD_DEPTH = 0.085
 _CARD = np.array([[x, y, _CARD_DEPTH] for x in (-0.08, 0.08) for y in (-0.08, 0.08)])
@@ -74,9 +76,9 @@ def drape(
     photo: Photo, landmarks: Floats, from_m: float, head: Floats, triangles: Indices, under: Indices
 ) -> DrapedHead:
     """Seen straight on from `from_m`, the result is the photo again, in the photo's own pose."""
-    texture, solid = cut_portrait(photo, landmarks, _FRAMING, _TEXTURE_SIZE)
-    flat = solid[:, :2]
-    posed = head @ placement_of(solid, head[under] - head[under].mean(axis=0)).rotation.T
+    texture, marks = cut_portrait(photo, landmarks, _FRAMING, _TEXTURE_SIZE)
+    flat = marks[:, :2]
+    posed = head @ placement_of(marks, head[under] - head[under].mean(axis=0)).rotation.T
     shrink = 1 + posed[:, 2:] / from_m
     seen = posed[:, :2] / shrink
     # Only size and place are matched from here on: the pose is already the photo's.
@@ -99,13 +101,24 @@ def drape(
 
 def drape_on_landmarks(photo: Photo, landmarks: Floats, from_m: float, face: Floats) -> DrapedHead:
     """As `drape`, with the landmarks' own depths. `face`, in metres, gives only the size."""
-    texture, solid = cut_portrait(photo, landmarks, _FRAMING, _TEXTURE_SIZE)
-    scale = placement_of(solid, face - face.mean(axis=0)).scale
-    eyes = solid[LEFT_EYE + RIGHT_EYE].mean(axis=0)
-    seen, around = (solid - eyes) / scale, np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    texture, marks = cut_portrait(photo, landmarks, _FRAMING, _TEXTURE_SIZE)
+    scale = placement_of(marks, face - face.mean(axis=0)).scale
+    eyes = marks[LEFT_EYE + RIGHT_EYE].mean(axis=0)
+    seen, around = (marks - eyes) / scale, np.linspace(0, 2 * np.pi, 24, endpoint=False)
     rim = np.column_stack([0.13 * np.cos(around), 0.16 * np.sin(around)]) + seen[:, :2].mean(axis=0)
     seen = np.vstack([seen, np.pad(rim, ((0, 0), (0, 1)), constant_values=_CARD_DEPTH)])
     texels = seen[:, :2] * scale + eyes[:2]
     vertices = np.column_stack([seen[:, :2] * (1 + seen[:, 2:] / from_m), seen[:, 2]])
     card_texels = _CARD[:, :2] / (1 + _CARD_DEPTH / from_m) * scale + eyes[:2]
     return DrapedHead(vertices, Delaunay(texels).simplices, texels, card_texels, texture)
+
+
+def solid(draped: DrapedHead, triangles: Indices, under: Indices) -> SolidHead:
+    """Only the face is the photo's. The scalp, ears and neck are the bare head's own, so they go
+    out of sight as real ones do, with no card and no seam."""
+    face = np.zeros(draped.texture.shape[:2], np.float32)
+    cv2.fillConvexPoly(face, cv2.convexHull(draped.texels[under].round().astype(np.int32)), 1)
+    skin = np.median(draped.texture[face > 0], axis=0)
+    share = (2 * cv2.GaussianBlur(face, (0, 0), _FEATHER_PX) - 1).clip(0)[..., None]
+    texture = (skin + share * (draped.texture - skin)).astype(np.uint8)
+    return SolidHead.lit(draped.vertices, triangles, draped.texels, texture)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Self
 
 import cv2
 import numpy as np
@@ -47,8 +48,8 @@ class IctHeads:
 
 
 @dataclass(frozen=True)
-class Scan:
-    """A textured scan of one real head. It is used to check models, never to fit them."""
+class SolidHead:
+    """A whole head with its texture, lit from the front, before a grey wall."""
 
     vertices: Floats
     triangles: Indices
@@ -56,15 +57,9 @@ class Scan:
     texture: Pixels
 
     @classmethod
-    def load(cls, folder: Path) -> "Scan":
-        (mesh,) = trimesh.load_scene(required(folder / "scan.glb"), process=False).geometry.values()
-        texture = np.asarray(Image.open(folder / "scan_color.jpg").convert("RGB"))
-        vertices = (
-            np.asarray(mesh.vertices) * _TO_SERVICE_AXES - _SCAN_EYES
-        ) * _SCAN_METRES_PER_UNIT
-        texels = np.asarray(mesh.visual.uv) * texture.shape[1::-1]
-        light = 0.45 + 0.55 * lighting(vertices, mesh.faces)
-        return cls(vertices, np.asarray(mesh.faces), np.column_stack([texels, light]), texture)
+    def lit(cls, vertices: Floats, triangles: Indices, texels: Floats, texture: Pixels) -> Self:
+        light = 0.45 + 0.55 * lighting(vertices, triangles)
+        return cls(vertices, triangles, np.column_stack([texels, light]), texture)
 
     def photograph(self, shot: Shot) -> Pixels:
         seen = rasterise(
@@ -73,6 +68,20 @@ class Scan:
         grey = np.full((shot.size, shot.size, 3), 120, np.uint8)
         lit = textured(seen[..., :2], self.texture, grey) * np.nan_to_num(seen[..., 2:], nan=1)
         return np.asarray(cv2.GaussianBlur(lit.astype(np.uint8), (0, 0), 0.6))
+
+
+class Scan(SolidHead):
+    """A scan of one real head. It is used to check models, never to fit them."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        (mesh,) = trimesh.load_scene(required(folder / "scan.glb"), process=False).geometry.values()
+        texture = np.asarray(Image.open(folder / "scan_color.jpg").convert("RGB"))
+        vertices = (
+            np.asarray(mesh.vertices) * _TO_SERVICE_AXES - _SCAN_EYES
+        ) * _SCAN_METRES_PER_UNIT
+        texels = np.asarray(mesh.visual.uv) * texture.shape[1::-1]
+        return cls.lit(vertices, np.asarray(mesh.faces), texels, texture)
 
 
 def _with_holes_closed(vertices: Floats, triangles: Indices) -> Indices:

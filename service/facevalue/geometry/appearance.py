@@ -23,7 +23,7 @@ class Appearance:
 
     @classmethod
     def load(cls, folder: Path) -> "Appearance | None":
-        """A bundle trained on a user's own ratings has none."""
+        """Older bundles that were trained on a user's own ratings have none."""
         return cls(**load_file(folder / _FILE)) if (folder / _FILE).exists() else None
 
     def save(self, folder: Path) -> None:

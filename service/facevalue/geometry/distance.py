@@ -1,24 +1,42 @@
-"""Camera distance: perspective and, where known, the lens, combined by Bayes' rule."""
+"""Camera distance: one belief about a picture's lens, from its frame and from the perspective of
+its faces by Bayes' rule. Each face's distance then follows from its size."""
 
 import math
+from collections.abc import Collection
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from facevalue.arrays import Floats
-from facevalue.geometry.lens import Lens, stated_lens
+from facevalue.geometry.framing import WIDEST_MM, known_lens, normal, unknown_lens
+from facevalue.geometry.lens import Lens, focal_px
 from facevalue.geometry.model import GeometryModel
-from facevalue.schema import Distance, Pose, Zone
+from facevalue.schema import Distance, FaceWarning, Pose, Zone
 
-_METRES = np.geomspace(0.05, 500, 1200)
-_LOG_METRES = np.log(_METRES)
-# Before the face is seen, each doubling from 15 cm to 5 m is equally likely, and others less so.
-_PRIOR = 1 / (1 + (0.15 / _METRES) ** 6) / (1 + (_METRES / 5) ** 3)
-_WIDEST_CROP = 4
-# An unknown lens is a phone's, or more likely something longer or a crop.
-_USUAL_FOCAL_MM = 26
-_LONGER_LENS_CHANCE = 0.7
-_ROUGH_SIZE_ERROR = 0.25
+# The focal lengths that are weighed, as logs of their ratio to the widest.
+_STEP = 0.02
+_LONGER = np.arange(0, 7, _STEP)
+
+# A child's head against an adult's, and errors in the log of a face's real size.
+_CHILD_SIZE = 0.86
+_CHILD_SIZE_ERROR = 0.09
+_ROUGH_SIZE_ERROR = 0.2
+
+# Faces differ in depth, so perspective shows more on some than on others.
+_GAIN_ERROR = 0.12
+# Faces in one photo share its light and often a family, and so this much of their error's variance.
+_SHARED_ERROR = 0.25
+# At this scale, a face some 55 px high, lack of detail doubles the variance of a reading.
+_COARSE_PX_PER_METRE = 320
+# How many times less a reading is worth.
+_DISCOUNTS: dict[FaceWarning, float] = {
+    "covered": math.inf,
+    "turned": 2,
+    "not_a_photo": 2,
+    "child": 2.5,
+    "sunglasses": 1.5,
+}
 _HALL_ZONES: tuple[tuple[float, Zone], ...] = (
     (0.45, "intimate"),
     (1.2, "personal"),
@@ -27,60 +45,87 @@ _HALL_ZONES: tuple[tuple[float, Zone], ...] = (
 )
 
 
-def estimate_distance(
-    model: GeometryModel, nearness: float, pose: Pose, px_per_metre: float, lens: Lens | None
-) -> Distance:
+class Size(NamedTuple):
+    """A face's scale, and the error in its log."""
+
+    px_per_metre: float
+    error: float
+
+
+class Perspective(NamedTuple):
+    """A face's reading of 1/distance, and its error."""
+
+    size: Size
+    nearness: float
+    error: float
+
+
+class Scene(NamedTuple):
+    """All that bears on one picture's lens."""
+
+    frame: tuple[int, int]
+    lens: Lens | None
+    largest: Size
+    perspectives: tuple[Perspective, ...]
+
+
+def size_of(
+    model: GeometryModel, px_per_metre: float, *, child: bool = False, rough: bool = False
+) -> Size:
+    """`px_per_metre` takes the face for an average adult's. A face without a mesh is `rough`."""
+    gain, _, error = model.lens_fit.tolist()
+    error = math.hypot(error, child * _CHILD_SIZE_ERROR, rough * _ROUGH_SIZE_ERROR)
+    return Size(px_per_metre / gain / (_CHILD_SIZE if child else 1), error)
+
+
+def perspective_of(
+    model: GeometryModel, size: Size, nearness: float, pose: Pose, warnings: Collection[FaceWarning]
+) -> Perspective:
     frontal, per_radian = (model.appearance or model).nearness_error.tolist()
-    error = math.hypot(frontal, per_radian * math.radians(math.hypot(pose.pitch, pose.yaw)))
-    reading = _lens_reading(model, px_per_metre, lens) if lens else None
-    return _distance(*_posterior(nearness, error, reading))
+    error = math.hypot(
+        frontal,
+        frontal * _COARSE_PX_PER_METRE / size.px_per_metre,
+        per_radian * math.radians(math.hypot(pose.pitch, pose.yaw)),
+    )
+    return Perspective(size, nearness, error * math.prod(_DISCOUNTS.get(w, 1) for w in warnings))
 
 
-def distance_by_size(
-    model: GeometryModel, px_per_metre: float, lens: Lens | None, size: tuple[int, int]
-) -> Distance:
-    """For a face without a mesh, whose proportions are unknown and whose size is rough."""
-    assumed = Lens(stated_lens(_USUAL_FOCAL_MM, size).focal_px, _LONGER_LENS_CHANCE)
-    log_metres, error, crop_chance = _lens_reading(model, px_per_metre, lens or assumed)
-    reading = (log_metres, math.hypot(error, _ROUGH_SIZE_ERROR), crop_chance)
-    low, middle, high, by_lens = _posterior(0, math.inf, reading)
-    return _distance(low, middle, high, by_lens and lens is not None)
-
-
-def _lens_reading(
-    model: GeometryModel, px_per_metre: float, lens: Lens
-) -> tuple[float, float, float]:
-    gain, offset, error = model.lens_fit
-    metres = max(gain * lens.focal_px / px_per_metre + offset, _METRES[0])
-    return math.log(metres), float(error), lens.crop_chance
-
-
-def _distance(low: float, middle: float, high: float, by_lens: bool) -> Distance:
+def estimate_distance(model: GeometryModel, scene: Scene, size: Size) -> Distance:
+    focal_lengths, by_lens = _focal_lengths(scene, size.error)
+    offset = float(model.lens_fit[1])
+    low, middle, high = (round(each / size.px_per_metre + offset, 3) for each in focal_lengths)
     zone = next(name for limit, name in _HALL_ZONES if middle < limit)
     return Distance(middle, low, high, "lens" if by_lens else "perspective", zone)
 
 
 @lru_cache(4096)
-def _posterior(
-    nearness: float, error: float, lens_reading: tuple[float, float, float] | None
-) -> tuple[float, float, float, bool]:
-    # Heavy tails: some faces simply have the proportions of a close-up.
-    belief = _PRIOR * (1 + ((nearness - 1 / _METRES) / error) ** 2 / 8) ** -4.5
-    by_lens = False
-    if lens_reading:
-        whole, otherwise = _lens_likelihoods(*lens_reading)
-        by_lens = bool(belief @ whole > belief @ otherwise)
-        belief = belief * (whole + otherwise)
-    share_nearer = (np.cumsum(belief) - belief / 2) / belief.sum()
-    low, middle, high = np.interp([0.05, 0.5, 0.95], share_nearer, _METRES).round(3).tolist()
-    return low, middle, high, by_lens
+def _focal_lengths(scene: Scene, size_error: float) -> tuple[list[float], bool]:
+    """The 5th, 50th and 95th percentiles in pixels, blurred by the error in a face's size; and
+    whether the lens is likely what the caller or the file says."""
+    widest = focal_px(WIDEST_MM, scene.frame)
+    if scene.lens:
+        widest = min(widest, scene.lens.focal_px * math.exp(-4 * size_error))
+    log_focal = math.log(widest) + _LONGER
+    belief = unknown_lens(log_focal, log_focal - math.log(scene.largest.px_per_metre), scene.frame)
+    likelihood, by_lens = _likelihood(np.exp(log_focal), scene.perspectives), False
+    if scene.lens:
+        whole, otherwise = known_lens(log_focal, scene.lens, belief)
+        belief, by_lens = whole + otherwise, bool(whole @ likelihood > otherwise @ likelihood)
+    reach = math.ceil(4 * size_error / _STEP)
+    blur = normal(_STEP * np.arange(-reach, reach + 1.0), 0, size_error)
+    belief = np.convolve(belief * likelihood, blur, "same")
+    share_shorter = (np.cumsum(belief) - belief / 2) / belief.sum()
+    return np.exp(np.interp([0.05, 0.5, 0.95], share_shorter, log_focal)).tolist(), by_lens
 
 
-def _lens_likelihoods(log_metres: float, error: float, crop_chance: float) -> tuple[Floats, Floats]:
-    """Cropping and zooming only ever enlarge the face, so then the camera was further away."""
-    further = (_LOG_METRES - log_metres) / error
-    whole = np.exp(-(further**2) / 2) / (error * math.sqrt(2 * math.pi))
-    reach = math.log(_WIDEST_CROP)
-    cropped = (np.tanh(further) - np.tanh((further - reach / error) / 8)).clip(0) / (2 * reach)
-    mistaken = 1e-3
-    return (1 - crop_chance) * whole, crop_chance * cropped + mistaken
+def _likelihood(focal: Floats, perspectives: Collection[Perspective]) -> Floats:
+    usable = [each for each in perspectives if each.error < math.inf]
+    log_likelihood = np.zeros(len(focal))
+    for size, nearness, error in usable:
+        expected = size.px_per_metre / focal
+        variance = error**2 + (_GAIN_ERROR**2 + size.error**2) * expected**2
+        # Student's t with 8 degrees of freedom: some faces have the proportions of a close-up.
+        log_likelihood -= 4.5 * np.log1p((nearness - expected) ** 2 / variance / 8)
+        log_likelihood -= np.log(variance) / 2
+    log_likelihood /= 1 + _SHARED_ERROR * (len(usable) - 1)
+    return np.exp(log_likelihood - log_likelihood.max())

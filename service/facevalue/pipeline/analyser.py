@@ -13,6 +13,7 @@ from facevalue.faces.networks import FaceNetworks
 from facevalue.geometry.lens import exif_lens
 from facevalue.geometry.model import GeometryModel
 from facevalue.imaging.decode import memory_to_decode
+from facevalue.imaging.panels import panels_of
 from facevalue.imaging.photo import Photo
 from facevalue.metrics import Metrics
 from facevalue.pipeline.analysis import AnalysedFace, Analysis, Wanted
@@ -98,6 +99,9 @@ class Analyser:
             faces = [self._measure(face, photo.size) for face in search.faces]
         faces.sort(key=lambda face: -face.box.width * face.box.height)
         lens = exif_lens(photo.data, photo.size)
+        if faces and not (lens and lens.fits_frame):
+            panels = panels_of(photo, [face.box for face in faces])
+            faces = [replace(face, panel=each) for face, each in zip(faces, panels, strict=True)]
         return Analysis(photo.size, photo.turns, lens, faces, search.smallest_px)
 
     def _measure(self, face: Face, size: tuple[int, int]) -> AnalysedFace:

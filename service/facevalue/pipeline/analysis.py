@@ -13,7 +13,7 @@ from facevalue.quality.inspection import Findings
 from facevalue.schema import Box, FaceWarning, Pose
 
 # Raise this when the code that produces a record changes, so that old entries are passed by.
-RECORD_VERSION = 2
+RECORD_VERSION = 3
 
 
 class AnalysedFace(msgspec.Struct, frozen=True, array_like=True):
@@ -24,6 +24,7 @@ class AnalysedFace(msgspec.Struct, frozen=True, array_like=True):
     px_per_metre: float
     landmark_bytes: bytes  # without a mesh, an average head's in the same place
     has_mesh: bool = True
+    panel: Box | None = None  # its own picture, in a collage or a padded frame
     embedding_bytes: bytes = b""  # empty until a request wants this face scored
     findings: Findings | None = None  # they come with the embedding
 

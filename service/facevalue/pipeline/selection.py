@@ -4,11 +4,12 @@ import math
 
 from facevalue.errors import NoFaceError
 from facevalue.pipeline.analysis import Analysis, Wanted
+from facevalue.pipeline.distances import witnesses
 from facevalue.schema import Box, Options
 
 
 def wanted_by(options: Options) -> Wanted:
-    return Wanted(options.min_face_px, lambda analysis: _examined(analysis, options))
+    return Wanted(options.min_face_px, lambda analysis: _needed(analysis, options))
 
 
 def chosen(analysis: Analysis, options: Options) -> list[int]:
@@ -24,6 +25,15 @@ def count_found(analysis: Analysis, options: Options) -> int:
 def _large_enough(analysis: Analysis, options: Options) -> list[int]:
     sides = (max(face.box.width, face.box.height) for face in analysis.faces)
     return [index for index, side in enumerate(sides) if side >= options.min_face_px]
+
+
+def _needed(analysis: Analysis, options: Options) -> list[int]:
+    examined = _examined(analysis, options)
+    one_a_panel = {analysis.faces[index].panel: analysis.faces[index] for index in examined}
+    others = (
+        index for face in one_a_panel.values() for index in witnesses(analysis, face, options)
+    )
+    return list(dict.fromkeys([*examined, *others]))
 
 
 def _examined(analysis: Analysis, options: Options) -> list[int]:
