@@ -128,4 +128,4 @@ def _likelihood(focal: Floats, perspectives: Collection[Perspective]) -> Floats:
         log_likelihood -= 4.5 * np.log1p((nearness - expected) ** 2 / variance / 8)
         log_likelihood -= np.log(variance) / 2
     log_likelihood /= 1 + _SHARED_ERROR * (len(usable) - 1)
-    return np.exp(log_likelihood - log_likelihood.max())
+    return np.asarray(np.exp(log_likelihood - log_likelihood.max()))

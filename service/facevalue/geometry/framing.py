@@ -20,9 +20,9 @@ PHONE_MM = 26.5
 _PHONE_LENSES: _Lenses = ((0.05, 16, 0.2), (0.82, PHONE_MM, 0.15), (0.13, 42, 0.3))
 _PHONE_CHANCE_BY_SHAPE = {4 / 3: 0.7, 16 / 9: 0.6}
 _SHAPE_TOLERANCE = 0.04  # a panel's edges are not found exactly
-# Any other shape is seldom a whole snapshot, and then one that was trimmed, or padded out.
+# Any other shape is mostly a crop. The rest are from wide lenses, or were padded out unseen.
 _PHONE_CHANCE_OTHERWISE = 0.2
-_LENSES_OTHERWISE: _Lenses = ((1, PHONE_MM, 0.4),)
+_LENSES_OTHERWISE: _Lenses = ((1, 23, 0.4),)
 # The median and spread of the nearest face's distance: from a phone, and in any other photo.
 _PHONE_METRES, _OTHER_METRES = (0.8, 0.9), (1.4, 0.85)
 _TOO_CLOSE_M = 0.2
@@ -32,6 +32,7 @@ _SIZE_DENSITY = 1 / 3
 _WIDEST_CROP = 4
 _MISTAKEN_CHANCE = 0.005
 _EDGE_SOFTNESS = 0.2
+_T_HEIGHT = 0.387
 
 
 def unknown_lens(log_focal: Floats, log_metres: Floats, size: tuple[int, int]) -> Floats:
@@ -60,13 +61,15 @@ def known_lens(log_focal: Floats, lens: Lens, otherwise: Floats) -> tuple[Floats
 
 
 def normal(values: Floats, mean: float, spread: float) -> Floats:
-    return np.exp(-(((values - mean) / spread) ** 2) / 2) / (spread * math.sqrt(2 * math.pi))
+    height = 1 / (spread * math.sqrt(2 * math.pi))
+    return np.asarray(height * np.exp(-(((values - mean) / spread) ** 2) / 2))
 
 
 def _usual(log_metres: Floats, median: float, spread: float) -> Floats:
     """Student's t with 8 degrees of freedom, since a crowd may be very far away."""
-    return 0.387 / spread * (1 + ((log_metres - math.log(median)) / spread) ** 2 / 8) ** -4.5
+    away = (log_metres - math.log(median)) / spread
+    return np.asarray(_T_HEIGHT / spread * (1 + away**2 / 8) ** -4.5)
 
 
 def _beyond(values: Floats, edge: float, softness: float) -> Floats:
-    return (1 + np.tanh((values - edge) / (2 * softness))) / 2
+    return np.asarray(1 + np.tanh((values - edge) / (2 * softness))) / 2

@@ -9,8 +9,9 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from facevalue.arrays import Floats, Pixels
+from facevalue.arrays import Floats, Indices, Pixels
 from facevalue.imaging.photo import Photo
 from facevalue.schema import Box
 
@@ -32,7 +33,8 @@ def panels_of(photo: Photo, faces: Sequence[Box]) -> list[Box | None]:
     """The picture that each face is in, or None if that is the whole photo."""
     step = max(max(photo.size) / _THUMBNAIL_SIDE, 1)
     width, height = (max(int(side / step), 1) for side in photo.size)
-    grey = cv2.cvtColor(photo.sample(step * np.eye(2, 3), (width, height)), cv2.COLOR_RGB2GRAY)
+    thumbnail = photo.sample(step * np.eye(2, 3), (width, height))
+    grey = np.asarray(cv2.cvtColor(thumbnail, cv2.COLOR_RGB2GRAY), np.uint8)
     boxes = np.array([[each.x, each.y, each.width, each.height] for each in faces]) / step
     inset = _OVERHANG * boxes[:, 2:]
     spans = np.stack([boxes[:, :2] + inset, boxes[:, :2] + boxes[:, 2:] - inset], axis=2)
@@ -46,7 +48,7 @@ def panels_of(photo: Photo, faces: Sequence[Box]) -> list[Box | None]:
     return panels
 
 
-def _is_closed(grey: Pixels, part: Floats) -> bool:
+def _is_closed(grey: Pixels, part: Indices) -> bool:
     """A bust on a plain ground has one straight edge too, but the ground runs on past it."""
     (left, right), (top, bottom) = (part + np.array([-_ASIDE, _ASIDE])).clip(0)
     around = grey[top:bottom, left:right]
@@ -55,11 +57,11 @@ def _is_closed(grey: Pixels, part: Floats) -> bool:
 
 
 def _parts(
-    grey: Pixels, part: Floats, spans: Floats, inside: Floats
-) -> Iterator[tuple[Floats, Floats]]:
+    grey: Pixels, part: Indices, spans: Floats, inside: Indices
+) -> Iterator[tuple[Indices, Indices]]:
     """`part` and each face's span are (x or y, start or end). `inside` are the part's faces."""
     pixels = grey[slice(*part[1]), slice(*part[0])]
-    for axis, lines in enumerate((cv2.transpose(pixels), pixels)):
+    for axis, lines in enumerate((pixels.T, pixels)):
         starts, ends = spans[inside, axis].T
         rows, by_padding = _seams(lines)
         seams = part[axis, 0] + rows
@@ -78,7 +80,7 @@ def _parts(
     yield part, inside
 
 
-def _seams(grey: Pixels) -> tuple[Floats, Floats]:
+def _seams(grey: Pixels) -> tuple[Indices, NDArray[np.bool_]]:
     """The rows at which a picture may end, and whether each has padding beside it."""
     # Padding at the ends of a row is no part of its seam.
     grey = np.ascontiguousarray(grey[:, np.ptp(grey, axis=0) > _NOISE_LEVELS])
