@@ -15,7 +15,7 @@ from facevalue.arrays import Floats, Indices, Pixels
 from facevalue.imaging.photo import Photo
 from facevalue.schema import Box
 
-_THUMBNAIL_SIDE = 320
+_THUMBNAIL_SIDE = 224
 # A seam is blurred over two of the thumbnail's pixels. Its sides are looked at from this far.
 _ASIDE = 3
 _NOISE_LEVELS = 4
