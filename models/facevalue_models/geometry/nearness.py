@@ -63,7 +63,7 @@ class NearnessFit:
         """Readings of the studio's photos and of the renders, each with its person left out."""
         people = self.sources.studio.people
         studio, renders = np.zeros(len(people)), np.zeros(len(self.sources.rendered_people))
-        folds = by_person(people, _FOLDS)
+        folds = by_person(list(people), _FOLDS)
         for held in (folds == fold for fold in range(_FOLDS)):
             weights = self._weights(without=people[held]) / self._gain_on_unseen_method
             bias = 1 / STUDIO_M - (self.rows.studio[~held] @ weights).mean()

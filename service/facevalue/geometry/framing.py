@@ -72,4 +72,4 @@ def _usual(log_metres: Floats, median: float, spread: float) -> Floats:
 
 
 def _beyond(values: Floats, edge: float, softness: float) -> Floats:
-    return np.asarray(1 + np.tanh((values - edge) / (2 * softness))) / 2
+    return np.asarray((1 + np.tanh((values - edge) / (2 * softness))) / 2)
