@@ -1,6 +1,6 @@
 """The face encoders. Each is one entry of `ENCODERS`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from facevalue.bundle.locations import shipped_weights
@@ -17,8 +17,6 @@ class Tower:
     tensors: HubTensors
     attention_heads: int
     pooled_layers: tuple[int, ...]  # those whose tokens go into the embedding, from 0
-    round_crop: bool = False
-    mlp_widths: tuple[int, ...] = ()  # how many channels each layer keeps; none means all
 
     @property
     def calibration_file(self) -> Path:
@@ -41,17 +39,10 @@ class Encoder:
 
 SIGLIP_BASE = Tower("siglip-base", upstream.SIGLIP_BASE, 12, (7, 9, 10, 11))
 SIGLIP_SO400M = Tower("siglip-so400m", upstream.SIGLIP_SO400M, 16, (15, 19, 23, 26))
-_PRUNED_BASE = replace(
-    SIGLIP_BASE,
-    name="siglip-base-pruned",
-    round_crop=True,
-    mlp_widths=(1664, 2304, 2304, 2304, 2176, 2304, 2304, 2304, 2048, 1536, 1408, 1664),
-)
 
 # Each comes after any that it extends or is taught by, which is the order of training.
 ENCODERS = {
-    "fast": Encoder(Crop(176, 0.92), (_PRUNED_BASE,)),
     "accurate": Encoder(Crop(224, 0.92), (SIGLIP_BASE,)),
     "best": Encoder(Crop(224, 0.92), (SIGLIP_BASE, SIGLIP_SO400M), extends="accurate"),
-    "small": Encoder(Crop(168, 0.92), teacher="best"),
+    "fast": Encoder(Crop(168, 0.92), teacher="best"),
 }

@@ -1,7 +1,6 @@
 """Which patches of a crop a transformer sees, their position embeddings, and the face's regions."""
 
 import math
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -18,18 +17,12 @@ _REGIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Patches:
-    kept: NDArray[np.intp]  # their places in the grid, row by row
-    positions: NDArray[np.float32]
-
-
-def patches_of(trained: NDArray[np.float32], grid: int, *, round_crop: bool) -> Patches:
-    """`trained` is the network's own position embeddings. A round crop has no corner patches.
+def resized_positions(trained: NDArray[np.float32], grid: int) -> NDArray[np.float32]:
+    """`trained` is the network's own position embeddings.
 
     A few of SigLIP's are many times larger than the rest, and mark tokens in which the tower
-    gathers what it knows of the whole picture. Blurring or dropping these registers harms every
-    other token, so they move to the new grid whole and always stay.
+    gathers what it knows of the whole picture. Blurring these registers harms every other
+    token, so they move to the new grid whole.
     """
     side, sizes = math.isqrt(len(trained)), np.linalg.norm(trained, axis=1)
     is_register = sizes > _REGISTER_SIZE * np.median(sizes)
@@ -45,10 +38,8 @@ def patches_of(trained: NDArray[np.float32], grid: int, *, round_crop: bool) -> 
     rows, columns = (
         ((each + 0.5) * grid / side).astype(int) for each in np.divmod(registers, side)
     )
-    moved = rows * grid + columns
-    positions[moved] = trained[registers]
-    kept = np.union1d(round_patches(grid) if round_crop else np.arange(grid * grid), moved)
-    return Patches(kept, positions[kept])
+    positions[rows * grid + columns] = trained[registers]
+    return positions
 
 
 def round_patches(grid: int) -> NDArray[np.intp]:

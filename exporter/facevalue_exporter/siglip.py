@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from facevalue.bundle.manifest import Crop
 from facevalue_exporter.encoders import Tower
 from facevalue_exporter.graph import MICROSOFT
-from facevalue_exporter.patches import patches_of, region_weights
+from facevalue_exporter.patches import region_weights, resized_positions
 from facevalue_exporter.transformer import Block, Pair, TransformerGraph, Weights
 
 
@@ -31,10 +31,10 @@ class SiglipGraph(TransformerGraph):
         projection = self._pair("embeddings.patch_embedding")
         self._width, grid = len(projection[0]), crop.size // projection[0].shape[-1]
         trained = self._weight("embeddings.position_embedding.weight")
-        patches = patches_of(trained, grid, round_crop=tower.round_crop)
-        regions = region_weights(patches.kept, grid, crop.framing)
+        positions, every = resized_positions(trained, grid), np.arange(grid * grid)
+        regions = region_weights(every, grid, crop.framing)
 
-        tokens, pooled = self.patch_tokens(grid, patches.kept, projection, patches.positions), []
+        tokens, pooled = self.patch_tokens(grid, every, projection, positions), []
         for layer in range(tower.pooled_layers[-1] + 1):
             tokens = self.block(layer, tokens, self._block_weights(layer))
             if layer in tower.pooled_layers:
@@ -44,28 +44,17 @@ class SiglipGraph(TransformerGraph):
         self.output_vector("pooled", self._attention_pool(tokens), self._width)
 
     def _block_weights(self, layer: int) -> Block:
-        name, arrays = f"encoder.layers.{layer}", self.calibration
+        name = f"encoder.layers.{layer}"
         weights, biases = zip(
             *(self._pair(f"{name}.self_attn.{part}_proj") for part in "qkv"), strict=True
         )
-        up, up_bias = self._pair(f"{name}.mlp.fc1")
-        down, down_bias = self._pair(f"{name}.mlp.fc2")
-        if (kept := arrays.get(f"{layer}.channels")) is not None:
-            # A pruned layer: `left @ right * unit` and `shift` make up for the channels it lost.
-            # The factors are integers, so that every machine gets the same product.
-            left, right = (
-                arrays[f"{layer}.{side}"].astype(np.float64) for side in ("left", "right")
-            )
-            correction = (left @ right * arrays[f"{layer}.unit"]).astype(np.float32)
-            up, up_bias, down = up[kept], up_bias[kept], down[:, kept] + correction
-            down_bias = down_bias + arrays[f"{layer}.shift"]
         return Block(
             self._pair(f"{name}.layer_norm1"),
             (np.concatenate(weights), np.concatenate(biases)),
             self._pair(f"{name}.self_attn.out_proj"),
             self._pair(f"{name}.layer_norm2"),
-            (up, up_bias),
-            (down, down_bias),
+            self._pair(f"{name}.mlp.fc1"),
+            self._pair(f"{name}.mlp.fc2"),
         )
 
     def _attention_pool(self, tokens: str) -> str:

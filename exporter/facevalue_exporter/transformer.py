@@ -38,7 +38,7 @@ class TransformerGraph:
     ) -> None:
         self.graph = Graph("face_encoder")
         self.calibration = calibration
-        # For calibration to watch: each large product's input, and each layer's tokens.
+        # For calibration to watch: each large product's input.
         self.sites: dict[str, str] = {}
         self._attention_heads = attention_heads
         self._int8 = int8
@@ -64,9 +64,7 @@ class TransformerGraph:
 
     def block(self, layer: int, tokens: str, weights: Block) -> str:
         tokens = self.graph.op("Add", tokens, self._attend(layer, tokens, weights))
-        tokens = self.graph.op("Add", tokens, self._feed_forward(layer, tokens, weights))
-        self.sites[f"{layer}.tokens"] = tokens
-        return tokens
+        return self.graph.op("Add", tokens, self._feed_forward(layer, tokens, weights))
 
     def pool_regions(self, tokens: str, region_weights: Weights, width: int) -> str:
         """(1, regions, width): weighted means of the normalised tokens."""
@@ -117,7 +115,8 @@ class TransformerGraph:
         hidden = self.normalised_linear(f"{layer}.up", tokens, weights.mlp_norm, weights.up)
         hidden = graph.op("FastGelu", hidden, domain=MICROSOFT)
         smoothing = self._smoothing(f"{layer}.down", down)
-        hidden = graph.op("Mul", hidden, graph.constant(1 / smoothing))
+        if (smoothing != 1).any():
+            hidden = graph.op("Mul", hidden, graph.constant(1 / smoothing))
         return self.linear(f"{layer}.down", hidden, down * smoothing, down_bias)
 
     def _smoothing(self, site: str, weight: Weights) -> Weights:

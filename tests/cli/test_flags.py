@@ -17,7 +17,7 @@ SCORE = "score photos --out a.csv --warp-dir warped"
         ("predict a.jpg --age 20 --age 60", "more than once"),
         ("predict a.jpg --viewer age=20 --viewer age=60", "more than once"),
         ("predict a.jpg --age 20 --viewer age=60", "--age gives that field too"),
-        ("traits --encoder small --encoder fast", "more than once"),
+        ("traits --encoder best --encoder fast", "more than once"),
         ("stimuli photos --out set", "give levels"),
         ("stimuli photos --out set --trust-shift low,high", "must be a number"),
         ("stimuli photos --out set --distance 1 --hold happy", "needs --trust-shift"),

@@ -88,16 +88,16 @@ def test_int8_is_right_on_a_cpu_without_vnni(bundle, predictor, tmp_path):
     )
 
 
-def test_the_small_bundle_downloads_under_70_mb_and_as_much_as_it_says(tmp_path, monkeypatch):
+def test_the_default_bundle_downloads_under_70_mb_and_as_much_as_it_says(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "downloads"))
-    said = command("export", "--encoder", "small", cache_dir=tmp_path).stderr
+    said = command("export", cache_dir=tmp_path).stderr
     files = (each for each in tmp_path.glob("downloads/**/*") if not each.is_symlink())
     downloaded = sum(each.stat().st_size for each in files) / 1e6
     assert downloaded < 70
     assert int(re.search(r"downloads (\d+) MB", said)[1]) == pytest.approx(downloaded, abs=1)
 
 
-@pytest.mark.parametrize("encoder", ["small", "accurate", "best"])
+@pytest.mark.parametrize("encoder", ["accurate", "best"])
 def test_the_other_bundles_run_through_the_same_code_and_agree(predictor, encoder):
     with Predictor(Settings(encoder=encoder, threads=1)) as other:
         assert other.model_version != predictor.model_version

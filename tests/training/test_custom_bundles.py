@@ -112,5 +112,5 @@ def test_the_thesis_experiment_finds_1_over_distance_the_better_target(data, tmp
 
 def test_fit_does_not_start_from_the_non_commercial_encoder(tmp_path):
     words = ["fit", tmp_path, "ratings.csv", "--scale", 1, 7, "--out", tmp_path / "bundle"]
-    refused = command(*words, "--encoder", "small", name="facevalue-train")
+    refused = command(*words, "--encoder", "fast", name="facevalue-train")
     assert (refused.returncode, "non-commercial" in refused.stderr) == (2, True)

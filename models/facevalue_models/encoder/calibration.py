@@ -1,4 +1,4 @@
-"""Measures an encoder's activations on unlabelled portraits, for pruning and int8 scaling."""
+"""Measures an encoder's activations on unlabelled portraits, for int8 scaling."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,11 +16,10 @@ from facevalue.faces.finder import FaceFinder
 from facevalue.faces.networks import load_finder
 from facevalue.imaging.photo import Photo
 from facevalue.runtime import Session, usable_cores
-from facevalue_exporter.encoders import ENCODERS, Encoder, Tower
+from facevalue_exporter.encoders import ENCODERS, Encoder
 from facevalue_exporter.mediapipe import detector_onnx, mesh_onnx
 from facevalue_exporter.siglip import SiglipGraph
 from facevalue_exporter.transformer import TransformerGraph
-from facevalue_models.encoder.pruning import Moments, prune
 
 _CROPS_AT_ONCE = 24
 _CROPS_FOR_PEAKS = 96
@@ -31,9 +30,8 @@ def calibrate_towers(encoder: Encoder, portraits: Sequence[Path], out: Path) -> 
     crops = _varied_crops(portraits, encoder.crop, load_finder(detector_onnx(), mesh_onnx()))
     inherited = ENCODERS[encoder.extends].towers if encoder.extends else ()
     for tower in encoder.towers[len(inherited) :]:
-        arrays = _pruned(tower, encoder.crop, crops) if tower.mlp_widths else {}
-        in_fp32 = SiglipGraph(tower, encoder.crop, arrays, int8=False)
-        arrays |= activation_peaks(in_fp32, crops[:_CROPS_FOR_PEAKS])
+        in_fp32 = SiglipGraph(tower, encoder.crop, {}, int8=False)
+        arrays = activation_peaks(in_fp32, crops[:_CROPS_FOR_PEAKS])
         tower.calibration_file.parent.mkdir(parents=True, exist_ok=True)
         save_file(arrays, tower.calibration_file)
     networks = [
@@ -50,7 +48,7 @@ def record_known_answer(networks: Sequence[bytes], crop: Crop, out: Path) -> Non
 
 def activation_peaks(network: TransformerGraph, crops: Pixels) -> dict[str, Floats]:
     """Each channel's largest size, at each of the layers' products."""
-    sites = [site for site in network.sites if site[0].isdigit() and "tokens" not in site]
+    sites = [site for site in network.sites if site[0].isdigit()]
     peaks: dict[str, Floats] = {}
     for seen in _activations(network, sites, crops):
         for site, values in seen.items():
@@ -60,21 +58,6 @@ def activation_peaks(network: TransformerGraph, crops: Pixels) -> dict[str, Floa
         f"{site}.peak": np.maximum(peak, np.median(peak) / 2).astype(np.float16)
         for site, peak in peaks.items()
     }
-
-
-def _pruned(tower: Tower, crop: Crop, crops: Pixels) -> dict[str, Floats]:
-    moments = [Moments() for _ in tower.mlp_widths]
-    sites = [f"{layer}.{site}" for layer in range(len(moments)) for site in ("down", "tokens")]
-    for seen in _activations(SiglipGraph(tower, crop, {}, int8=False), sites, crops):
-        for layer, running in enumerate(moments):
-            # The next layer normalises each token, so an error counts relative to its token's size.
-            running.add(seen[f"{layer}.down"], 1 / seen[f"{layer}.tokens"].std(axis=1))
-    arrays: dict[str, Floats] = {}
-    read = tower.tensors.open()
-    for layer, width in enumerate(tqdm(tower.mlp_widths, "Pruning")):
-        down = read(f"vision_model.encoder.layers.{layer}.mlp.fc2.weight")
-        arrays |= {f"{layer}.{k}": v for k, v in prune(down, moments[layer], width).items()}
-    return arrays
 
 
 def _activations(

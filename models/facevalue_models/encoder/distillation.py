@@ -26,7 +26,7 @@ from facevalue_models.encoder.student_graph import StudentGraph
 from facevalue_models.encoder.targets import Targets, targets_for
 from facevalue_models.features import Extractor
 
-STEPS = 6000
+STEPS = 5700
 _BATCH = 24
 # How often each set is drawn from. Well-framed faces matter most.
 _SHARES = {
@@ -106,6 +106,8 @@ def export(student: Student, examples: Examples, targets: Targets, crop: Crop, o
     some = examples.portraits[_draw(examples, _CALIBRATION_FACES, random)]
     in_fp32 = StudentGraph(student, targets.parts, {}, int8=False)
     peaks = activation_peaks(in_fp32, _varied_crops(some, crop, random).numpy())
+    # Smoothing costs a pass of its own there, and this network has no outliers that need it.
+    peaks = {site: each for site, each in peaks.items() if ".down" not in site}
     network = StudentGraph(student, targets.parts, peaks).graph.serialize()
     record_known_answer([network], crop, out)
     (out / FACE_ENCODER_FILE).write_bytes(network)

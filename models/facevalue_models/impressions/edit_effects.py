@@ -27,7 +27,7 @@ from facevalue_models.geometry.edits import learn_edits
 
 # The effects are only a first guess, which serving corrects with the bundle's own scorer. So one
 # encoder measures them for all, and the others stay free to confirm a warp.
-_GUIDE = "small"
+_GUIDE = "fast"
 _FACES_A_SET = 10
 
 
