@@ -45,7 +45,7 @@ def test_a_bundle_from_londons_ratings_is_served_with_its_own_fields(data, tmp_p
 
     from_omi = {
         sha256_of(path)
-        for name in ("geometry", "impressions/accurate")
+        for name in ("edits", "impressions/accurate")
         for path in (shipped_weights() / name).iterdir()
     }
     assert not from_omi & set(read_manifest(out).files.values())

@@ -101,7 +101,7 @@ def fit_bundle(
         FusionInfo(card, fitted.held_out).save(trained)
         save_draws(corpus, trained)
         (trained / FUSION_FILE).write_bytes(fitted.onnx)
-        geometry = GeometryModel.load(weights / "geometry-open")
+        geometry = GeometryModel.load(weights / "geometry")
         directions = shift_directions(corpus, traits, model, geometry, extractor)
         save_shift_directions(trained, directions)
         shutil.copytree(
@@ -111,7 +111,8 @@ def fit_bundle(
             copy_function=shutil.copyfile,
             dirs_exist_ok=True,
         )
-        copy_bundle(networks, out, [weights / "geometry-open", trained])
+        parts = [weights / "geometry", shared_weights("appearance", encoder), trained]
+        copy_bundle(networks, out, parts)
 
     rows = [
         [

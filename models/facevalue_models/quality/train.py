@@ -24,7 +24,7 @@ def train_quality(data: Path, extractor: Extractor, weights: Path, out: Path) ->
     """Run it after the encoder's impressions are trained: MOMENTS_FILE is about their scores.
     The other files come from freely licensed data alone, so any bundle may hold them."""
     impressions = required(weights / "impressions" / extractor.encoder_name)
-    geometry = GeometryModel.load(weights / "geometry-open")
+    geometry = GeometryModel.load(weights / "geometry")
     distilled = ENCODERS[extractor.encoder_name].teacher is not None
     examples = gather_examples(photos_to_fit(data, distilled=distilled), extractor, geometry)
     animals, prompts = animal_examples(extractor, geometry), prompt_directions(TextTower())
