@@ -135,7 +135,7 @@ def _photo_columns(
 
 def _take_captions(table: UserTable, columns: list[str]) -> list[dict[str, str]]:
     """Qualtrics puts each question's wording under its name, and then its import code."""
-    captions = []
+    captions: list[dict[str, str]] = []
     while len(captions) < _MOST_CAPTION_ROWS and len(table.cells) > 1:
         first = table.cells.iloc[0][columns].dropna()
         if (

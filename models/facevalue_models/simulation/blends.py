@@ -29,10 +29,10 @@ def blend(host: Portrait, donor: Portrait, random: np.random.Generator) -> Pixel
     shape = host.landmarks + random.uniform(-0.4, 1.1) * (donor.landmarks - host.landmarks)
     own, given = (_reshaped(each, shape).astype(np.float32) for each in (host, donor))
 
-    face = np.zeros((side, side), np.float32)
+    hull = np.zeros((side, side), np.float32)
     inset = shape + 0.1 * (shape.mean(axis=0) - shape)
-    cv2.fillConvexPoly(face, cv2.convexHull(inset.astype(np.int32)), 1)
-    face = cv2.GaussianBlur(face, (0, 0), _FEATHER * side)
+    cv2.fillConvexPoly(hull, cv2.convexHull(inset.astype(np.int32)), 1)
+    face = cv2.GaussianBlur(hull, (0, 0), _FEATHER * side)
 
     # The donor takes on the host's colour and broad lighting, or the seam would show.
     def light(pixels: Floats) -> Floats:
