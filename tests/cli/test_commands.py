@@ -81,7 +81,10 @@ def test_a_warp_a_sweep_and_a_figure(folder, predictor):
         "predict", "pair.jpg", "--trust-shift", 1, "--face", 1, "--sweep", *outputs, cwd=folder
     )
     assert "After the warp" in done.stdout
-    assert "(best)" in done.stdout
+    best = (
+        predictor.predict(PAIR, include=["distance_sweep"]).faces[0].distance_sweep.best_distance_m
+    )
+    assert (f"{best} m (best)" if best else "No distance is clearly best.") in done.stdout
     expected = predictor.predict(
         PAIR, warp={"trust_shift": 1, "face": 1, "format": "png"}
     ).warp.image

@@ -49,7 +49,7 @@ def test_a_smaller_min_face_px_searches_a_cached_photo_again(predictor):
 def test_a_pet_gives_its_place_to_the_next_face_and_is_not_counted():
     def face(side, *, has_mesh, animal):
         box, findings = Box(0, 0, side, side), Findings(None, (), animal)
-        return AnalysedFace(box, 1, None, 0, 1, b"", has_mesh, b"embedded", findings)
+        return AnalysedFace(box, 1, None, 0, 1, b"", has_mesh, None, b"embedded", findings)
 
     dog, profile = face(300, has_mesh=False, animal=True), face(200, has_mesh=False, animal=False)
     analysis = Analysis((900, 900), 0, None, [dog, profile, face(99, has_mesh=True, animal=False)])

@@ -91,7 +91,7 @@ def _shown(edits: Sequence[Edit], template: Floats) -> Floats:
     """For each edit, a vector whose length is how much it shows."""
     points = template[:, :2]
     apart = np.linalg.norm(points[:, None] - points, axis=2)
-    near = apart.argsort(axis=1)[:, _NEIGHBOURS]
+    near = apart.argsort(axis=1, kind="stable")[:, _NEIGHBOURS]
     nose = 1 - ramp(np.linalg.norm(points - _NOSE_CENTRE, axis=1, keepdims=True), *_NOSE_M)
     attention = 1 + np.maximum((_EYES_SHOW - 1) * _upper(template), (_NOSE_SHOWS - 1) * nose)
     weights = attention / np.take_along_axis(apart, near, 1)

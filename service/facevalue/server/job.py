@@ -80,7 +80,7 @@ class Job:
         return self._request
 
 
-def check_options_size(byte_count: int, field: str = "image") -> None:
+def check_options_size(byte_count: int) -> None:
     """Before they are parsed: millions of tiny fields would take dozens of times their size."""
     if byte_count > MOST_OPTION_BYTES:
-        raise InvalidRequestError(f"The request is too long apart from `{field}`.")
+        raise InvalidRequestError("The request is too long apart from the photos.")

@@ -27,16 +27,16 @@ def ingress(request, server, prefixed):
             if not self.path.startswith(PREFIX):
                 return self.send_error(404)
             if request.param == "stripping":
-                answer = httpx.get(server.url + self.path.removeprefix(PREFIX))
+                answer = upstream.get(server.url + self.path.removeprefix(PREFIX))
             else:
-                answer = httpx.get(prefixed.url + self.path, headers={"host": "faces.example"})
+                answer = upstream.get(prefixed.url + self.path, headers={"host": "faces.example"})
             self.send_response(answer.status_code)
             for header in answer.headers.items():
                 self.send_header(*header)
             self.end_headers()
             return self.wfile.write(answer.content)
 
-    with mock_server(Ingress) as url:
+    with httpx.Client() as upstream, mock_server(Ingress) as url:
         yield url + PREFIX
 
 

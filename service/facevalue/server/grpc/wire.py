@@ -59,7 +59,7 @@ def parse_comparison(body: Body) -> tuple[list[bytes], CompareOptions]:
             if tag == _IMAGES_TAG:
                 images.append(bytes(value))
             else:
-                check_options_size(len(rest) + len(whole), "images")
+                check_options_size(len(rest) + len(whole))
                 rest += whole
         options = compare_options(proto.CompareRequest.FromString(bytes(rest)))
     except DecodeError:

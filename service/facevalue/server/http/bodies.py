@@ -86,7 +86,7 @@ def _parse(body: Body, content_type: str, field: _Field) -> tuple[list[_Decode],
 def _parse_json(body: memoryview, field: _Field) -> tuple[list[_Decode], dict[str, Any]]:
     if len(body) > MOST_OPTION_BYTES:
         photos = getattr(msgspec.json.decode(body, type=_ImagesOnly), field)
-        check_options_size(len(body) - len(photos), field)
+        check_options_size(len(body) - len(photos))
     raw = msgspec.json.decode(body, type=dict[str, msgspec.Raw])
     texts = [raw.pop(field)] if field in raw else []
     if texts and field == "images":
