@@ -78,7 +78,9 @@ def test_one_core_and_all_cores_give_the_same_embedding_and_a_wrong_one_is_caugh
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it is about x86 without VNNI")
-def test_int8_is_right_on_a_cpu_without_vnni(bundle, predictor, tmp_path):
+def test_int8_is_right_on_a_cpu_without_vnni(bundle, predictor, tmp_path, monkeypatch):
+    # QEMU 7.2 crashes in NumPy's AVX2 sorting. The int8 products are ONNX Runtime's.
+    monkeypatch.setenv("NPY_DISABLE_CPU_FEATURES", "X86_V3")
     (photo := tmp_path / "photo.jpg").write_bytes(PORTRAIT)
     emulator = [program("qemu-x86_64"), "-cpu", "Haswell", sys.executable]
     script = Path(__file__).parent / "score_once.py"
