@@ -4,6 +4,7 @@ import statistics
 import time
 from contextlib import suppress
 from functools import partial
+from itertools import product
 
 from PIL import Image
 
@@ -12,6 +13,8 @@ from facevalue import FaceValueError, Predictor, Settings
 from facevalue.schema import Options
 from facevalue_models.markdown import table
 from tests.support.photos import encoded
+
+_THINGS = ("ladder", "bicycle", "kettle", "tent", "lamp")
 
 
 def median_ms(*works, repeats: int = 21) -> list[float]:
@@ -61,7 +64,9 @@ def shapes(inputs: Inputs) -> str:
             more, less = median_ms(*works)
             rows.append([name, f"{more:.1f}", f"{less:.1f}", f"{more / less:.2f}"])
 
-        phrases = (f"would happily lend {number} books" for number in range(1000))
+        # Each must reach the sentence encoder, which text with a number does not.
+        words = product(("lend", "sell", "borrow", "fix", "hide"), _THINGS)
+        phrases = (f"would happily {verb} a {thing}" for verb, thing in words)
         new, known = median_ms(lambda: _read(predictor, next(phrases)), lambda: predict(small))
         rows.append(["a phrase never seen, alone; a photo", f"{new:.1f}", f"{known:.1f}", ""])
 

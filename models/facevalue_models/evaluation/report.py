@@ -25,8 +25,14 @@ from facevalue_models.features import Extractor
 from facevalue_models.impressions.public_fit import PublicFit
 from facevalue_models.simulation.head_models import IctHeads
 
-# The model card's parts are for `fast`, but for these.
-_USUAL_ENCODERS = {"faces": ENCODER_NAMES}
+# The model card's parts are for `fast`, but for these. It was trained on most of the rated faces,
+# so it cannot be compared with the paper on all of them.
+_USUAL_ENCODERS = {
+    "faces": ENCODER_NAMES,
+    "paper": ["accurate"],
+    "viewers": ["accurate"],
+    "traits": ["best"],
+}
 
 
 def evaluate(
