@@ -20,7 +20,7 @@ export function showCamera(face) {
   byId("camera-card").hidden = !face;
   if (!face) return;
   const { distance, pose } = face;
-  const how = distance.method === "lens" ? "From the lens and the face’s size." : "From perspective, which says little beyond a metre.";
+  const how = distance.method === "lens" ? "From the lens and the face’s size." : "From the framing and perspective, so rough beyond a metre.";
   const measures = Object.entries(face.measures).filter(([, value]) => value !== null);
   byId("measures").textContent = measures.map(([name, value]) => `${MEASURE_NAMES[name] ?? name.replaceAll("_", " ")} ${(100 * value).toFixed(0)}%`).join(" · ");
   byId("distance-text").textContent =
