@@ -31,7 +31,7 @@ _USUAL_ENCODERS = {
     "faces": ENCODER_NAMES,
     "paper": ["accurate"],
     "viewers": ["accurate"],
-    "traits": ["best"],
+    "traits": ["accurate", "best"],
 }
 
 
