@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from benchmarks.inputs import Inputs
 from facevalue import FaceValueError, Predictor, Settings
@@ -38,7 +39,8 @@ def shapes(inputs: Inputs) -> str:
             )
     one, five = encoded(one), encoded(five)
 
-    with Predictor(Settings(cache_ttl_s=0)) as predictor:
+    # One BLAS thread, as the server and the command have.
+    with threadpool_limits(1), Predictor(Settings(cache_ttl_s=0)) as predictor:
         predict, rated = (
             predictor.predict,
             [each.name for each in predictor.traits().traits if each.basis == "rated"],

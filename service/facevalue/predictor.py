@@ -91,9 +91,10 @@ class Predictor(AbstractContextManager["Predictor"]):
         memory = MemoryGate(settings.decode_memory_mb * 2**20)
         inspector = Inspector(Readings.load(bundle), self._scorer.apparent_age)
         networks = FaceNetworks.load(bundle, self.threads)
+        self._encoder = networks.encoder
         analyser = Analyser(networks, self._geometry, inspector, memory, metrics, on_decoded)
-        self._distances = DistanceWarper(bundle, self._geometry, networks.encoder, memory)
-        shifter = Shifter(bundle, self._geometry, self._traits, networks.encoder, self._scorer)
+        self._distances = DistanceWarper(bundle, self._geometry, self._encoder, memory)
+        shifter = Shifter(bundle, self._geometry, self._traits, self._encoder, self._scorer)
         self._warper = Warper(shifter, self._distances, analyser, memory, metrics)
         self._store = store or open_store(settings, metrics)
         self._analyser = CachedAnalyser(analyser, self._store, self.model_version, metrics)
@@ -170,8 +171,9 @@ class Predictor(AbstractContextManager["Predictor"]):
     def _finish(
         self, key: str, image: bytes, options: Options, question: Question, plan: Plan | None
     ) -> Prediction:
-        analysis = self._analyser.analyse(key, image, wanted_by(options))
-        return self._answer(image, analysis, options, question, plan)
+        with self._encoder.serving():
+            analysis = self._analyser.analyse(key, image, wanted_by(options))
+            return self._answer(image, analysis, options, question, plan)
 
     def _answer(
         self,

@@ -1,6 +1,8 @@
 """Aligned crops to face embeddings."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -31,10 +33,21 @@ class FaceEncoder:
         self._on_all_cores = (
             [Session(each, threads) for each in models] if threads > 1 else self.networks
         )
+        self._working: set[int] = set()
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        """Counts this thread's request as under way, between its encodings too."""
+        self._working.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._working.discard(threading.get_ident())
 
     def crop(self, photo: Photo, landmarks: Floats) -> Pixels:
         return crop_face(photo, landmarks, self._crop)
 
     def embed(self, crop: Pixels, *, alone: bool = False) -> Floats:
+        alone |= self._working == {threading.get_ident()}
         networks = self._on_all_cores if alone else self.networks
         return np.concatenate([embed_with(each, crop) for each in networks])

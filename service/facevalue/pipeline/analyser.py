@@ -1,8 +1,6 @@
 """Photo bytes to an Analysis: decode, detect, landmarks, crop, embed, inspect."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import numpy as np
 from msgspec.structs import replace
@@ -39,17 +37,15 @@ class Analyser:
         self._memory = memory
         self._metrics = metrics
         self._on_decoded = on_decoded
-        self._working: set[int] = set()
 
     def analyse(self, image: bytes, wanted: Wanted, known: Analysis | None = None) -> Analysis:
         """`known` is an earlier analysis of the same image, to which embeddings are added."""
-        with self._counted():
-            analysis = self._add(
-                image, wanted, known if known and wanted.was_sought_in(known) else None
-            )
-            # A pet, once it is known for one, gives its place to the next face.
-            while wanted.still_to_embed(analysis):
-                analysis = self._add(image, wanted, analysis)
+        analysis = self._add(
+            image, wanted, known if known and wanted.was_sought_in(known) else None
+        )
+        # A pet, once it is known for one, gives its place to the next face.
+        while wanted.still_to_embed(analysis):
+            analysis = self._add(image, wanted, analysis)
         return analysis
 
     def _add(self, image: bytes, wanted: Wanted, known: Analysis | None) -> Analysis:
@@ -66,7 +62,7 @@ class Analyser:
             del photo
         for index, (crop, exposure) in views.items():
             with self._metrics.stage("embed"):
-                embedding = self._networks.encoder.embed(crop, alone=len(self._working) == 1)
+                embedding = self._networks.encoder.embed(crop)
             face = self._with_embedding(faces[index], embedding)
             findings = self._inspector.inspect(
                 face.box, face.pose, analysis.size, exposure, embedding
@@ -84,14 +80,6 @@ class Analyser:
             return face
         nearness, pitch = appearance.blended(face.nearness, face.pose.pitch, embedding)
         return replace(face, nearness=nearness, pose=replace(face.pose, pitch=round(pitch, 1)))
-
-    @contextmanager
-    def _counted(self) -> Iterator[None]:
-        self._working.add(threading.get_ident())
-        try:
-            yield
-        finally:
-            self._working.discard(threading.get_ident())
 
     def _find_faces(self, photo: Photo, min_face_px: int) -> Analysis:
         with self._metrics.stage("faces"):
