@@ -37,7 +37,7 @@ def photo_columns(
     named = _by_name(photos, root)
     longest = max(map(len, named))
     readings = {column: list(_readings(label, named, longest)) for column, label in labels.items()}
-    asked_of: defaultdict[str, set[str]] = defaultdict(set)
+    asked_of: defaultdict[str, set[Path]] = defaultdict(set)
     for question, name in (reading for each in readings.values() for reading in each):
         asked_of[plain(question)] |= {min(named[name])}
     found = {}
