@@ -4,6 +4,8 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto proto/facevalue/v1/facevalue.proto
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
+# The tests start hundreds of processes, and each would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test models proto train evaluate bench parity pins
 
@@ -13,12 +15,13 @@ run: .venv/.serving
 models: .venv/.serving
 	$(BIN)/facevalue export
 
+# The workers fill the cores, so NumPy's and torch's own threads would only spin.
 test: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/facevalue export
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile
 
 proto: .venv/.development
 	$(PROTOC) --python_out=service --pyi_out=service --grpc_python_out=service
@@ -46,8 +49,9 @@ $(BIN)/pip:
 	$(PIP) --constraint requirements-dev.txt --editable .
 	touch $@
 
+# Most modules of torch and the rest are never imported, so they are not compiled ahead.
 .venv/.development: pyproject.toml requirements-dev.txt | $(BIN)/pip
-	$(PIP) --requirement requirements-dev.txt --editable .
+	$(PIP) --no-compile --requirement requirements-dev.txt --editable .
 	touch $@ .venv/.serving
 
 # MediaPipe's pins clash with ours, so what we are compared with has environments of its own.

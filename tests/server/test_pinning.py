@@ -8,6 +8,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import grpc
@@ -170,10 +171,12 @@ def test_connections_that_stall_are_closed(hasty):
     with ExitStack() as callers:
         for port, sent in stalls:
             callers.enter_context(socket.create_connection(("127.0.0.1", port))).sendall(sent)
-        for call in ("http", "Predict", "PredictStream"):
-            answered = hasty.metric("facevalue_requests_total")
-            callers.enter_context(never_read(hasty, call, PORTRAIT, warp=WARP, id=f"pad {20 * MB}"))
-            eventually(lambda before=answered: hasty.metric("facevalue_requests_total") > before)
+        # The quickest warp: one that timed out would get a small answer, and stall nothing.
+        fields = {"warp": WARP | {"method": "shape"}, "id": f"pad {20 * MB}"}
+        answered = partial(hasty.metric, "facevalue_requests_total", code="ok")
+        for count, call in enumerate(("http", "Predict", "PredictStream"), int(answered()) + 1):
+            callers.enter_context(never_read(hasty, call, PORTRAIT, **fields))
+            eventually(lambda count=count: answered() == count)
         for port in (hasty.http_port, hasty.grpc_port):
             eventually(lambda port=port: not is_connected(hasty, port), 30)
 

@@ -26,6 +26,7 @@ def train(*words):
     return done.stdout
 
 
+@pytest.mark.timeout(900)  # hundreds of runs of `accurate` take minutes on an old processor
 def test_a_bundle_from_londons_ratings_is_served_with_its_own_fields(data, tmp_path):
     london = read_study(data, "london")
     (photos := tmp_path / "photos").mkdir()
